@@ -16,9 +16,8 @@ var comparisons = []struct {
 	{"patched", func(b *bench) ([]row, error) {
 		return b.againstPeers(shape{tenants: 500, patched: true}, ", each patched")
 	}},
-	{"heavy", func(b *bench) ([]row, error) {
-		return b.againstPeers(shape{tenants: 200, heavy: true}, " of the heavy chart")
-	}},
+	{"heavy", (*bench).heavyChart},
+	{"charts", (*bench).ownCharts},
 	{"edit", (*bench).afterAnEdit},
 	{"scale", (*bench).tenfold},
 	{"branch", (*bench).onABranch},
@@ -33,11 +32,11 @@ func comparisonNames() (names []string) {
 
 // command is a run of fleetgen in a fleet.
 func (b *bench) command(f *fleet, args ...string) work {
-	return work{name: "fleetgen " + args[0], do: func(string) (int64, error) { return execute(f.dir, "", b.fleetgen, args...) }}
+	return work{name: "fleetgen " + args[0], do: func(string) (measurement, error) { return execute(f.dir, "", b.fleetgen, args...) }}
 }
 
 func (b *bench) render(f *fleet) work {
-	return work{name: fmt.Sprintf("Rendering %d to a folder", len(f.tenants)), do: func(out string) (int64, error) {
+	return work{name: fmt.Sprintf("Rendering %d to a folder", len(f.tenants)), do: func(out string) (measurement, error) {
 		return execute(f.dir, "", b.fleetgen, "render", "--no-cache", "--out", out)
 	}}
 }
@@ -48,7 +47,7 @@ func (b *bench) againstPeers(s shape, detail string) ([]row, error) {
 		return nil, err
 	}
 	works := []work{b.render(f), f.loop()}
-	if !s.patched && !s.heavy {
+	if !s.patched {
 		works = append(works, f.helmfile())
 	}
 	times, err := b.measure(works...)

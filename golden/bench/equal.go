@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/yaml"
 )
@@ -18,9 +20,9 @@ import (
 // object is a manifest as kubectl would read it.
 type object = map[string]any
 
-// requireEqual fails unless two outputs hold the same objects for every tenant.
+// requireEqual fails unless two outputs hold the same objects for every tenant of the sample.
 func (f *fleet) requireEqual(ours, other timed) error {
-	for _, tenant := range f.tenants {
+	for _, tenant := range f.sample {
 		got, err := readObjects(filepath.Join(ours.out, tenant), tenant)
 		if err != nil {
 			return err
@@ -29,11 +31,56 @@ func (f *fleet) requireEqual(ours, other timed) error {
 		if err != nil {
 			return err
 		}
-		if len(got) == 0 || !maps.EqualFunc(got, want, func(a, b object) bool { return reflect.DeepEqual(a, b) }) {
-			return fmt.Errorf("%s differs:\n%s gives %v\n%s gives %v", tenant, ours.name, got, other.name, want)
+		if len(got) < len(want) { // those that need an administrator's rights are elsewhere
+			if err := addShared(got, want, filepath.Join(ours.out, "_cluster"), tenant); err != nil {
+				return err
+			}
+		}
+		differing := differences(got, want)
+		if len(differing) > 0 {
+			if differing, err = f.withoutRandom(differing, want, tenant); err != nil {
+				return err
+			}
+		}
+		if len(got) == 0 {
+			return fmt.Errorf("%s has no objects", tenant)
+		}
+		if len(differing) > 0 {
+			name := differing[0]
+			return fmt.Errorf("%s differs in %s:\n%s gives %v\n%s gives %v", tenant, strings.Join(differing, ", "), ours.name, got[name], other.name, want[name])
 		}
 	}
 	return nil
+}
+
+// addShared adds the wanted objects that are in the folder of all tenants.
+func addShared(got, want map[string]object, dir, namespace string) error {
+	shared, err := readObjects(dir, namespace)
+	for name, o := range shared {
+		if got[name] == nil && want[name] != nil {
+			got[name] = o
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func differences(a, b map[string]object) (names []string) {
+	all := maps.Clone(a)
+	maps.Copy(all, b)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return reflect.DeepEqual(a[name], b[name]) })
+}
+
+// withoutRandom runs helm again, and drops the objects for which it disagrees with itself.
+func (f *fleet) withoutRandom(names []string, first map[string]object, tenant string) ([]string, error) {
+	dir := filepath.Join(f.dir, "again", tenant)
+	if _, err := f.template(tenant, filepath.Join(dir, "all.yaml")); err != nil {
+		return nil, err
+	}
+	second, err := readObjects(dir, tenant)
+	return slices.DeleteFunc(names, func(name string) bool { return !reflect.DeepEqual(first[name], second[name]) }), err
 }
 
 // readObjects returns the objects below dir by kind and name, in namespace where they have none.
@@ -59,7 +106,7 @@ func readObjects(dir, namespace string) (map[string]object, error) {
 				if metadata["namespace"] == nil {
 					metadata["namespace"] = namespace
 				}
-				objects[fmt.Sprint(o["kind"], " ", metadata["name"])] = o
+				objects[fmt.Sprint(o["kind"], " ", metadata["namespace"], "/", metadata["name"])] = o
 			}
 		}
 	})

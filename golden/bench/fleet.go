@@ -16,12 +16,16 @@ type fleet struct {
 	dir     string
 	tenants []string
 	patched bool
+	// sample are the tenants that helm renders.
+	sample []string
+	// helmArgs are those of helm template that differ from fleet to fleet.
+	helmArgs func(tenant string) []string
 }
 
 // shape says what a fleet is made of.
 type shape struct {
-	tenants        int
-	patched, heavy bool
+	tenants int
+	patched bool
 }
 
 // Every tenant differs from every other in its Deployment and its Ingress, not
@@ -82,17 +86,17 @@ ingress: {enabled: true, hosts: [{host: %[1]s.example.com, paths: [{path: /, pat
 )
 
 func (b *bench) generate(s shape) (*fleet, error) {
-	s.tenants = max(2, int(float64(s.tenants)*b.scale))
-	dir, err := os.MkdirTemp(b.dir, fmt.Sprintf("fleet-%d-", s.tenants))
+	f, err := b.newFleet(s.tenants)
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{dir: dir, patched: s.patched}
+	f.patched = s.patched
+	f.helmArgs = func(tenant string) []string {
+		return []string{"shop", "schema/chart", "--values", "values/" + tenant + ".yaml"}
+	}
 	files := map[string]string{"schema/app.cue": schema}
 	var helmfile strings.Builder
-	for i := range s.tenants {
-		name := fmt.Sprintf("tenant-%05d", i)
-		f.tenants = append(f.tenants, name)
+	for i, name := range f.tenants {
 		settings := []any{name, 1 + i%5, i % 7, 128 << (i % 4), i%3 == 0}
 		files["tenants/"+name+".yaml"], files["values/"+name+".yaml"] = fmt.Sprintf(layer, settings...), fmt.Sprintf(values, settings...)
 		if s.patched {
@@ -102,14 +106,25 @@ func (b *bench) generate(s shape) (*fleet, error) {
 		fmt.Fprintf(&helmfile, helmfileRelease, name)
 	}
 	files["helmfile.yaml"] = "releases:\n" + helmfile.String()
-	if err := writeFiles(dir, files); err != nil {
+	if err := writeFiles(f.dir, files); err != nil {
 		return nil, err
 	}
-	chart := filepath.Join(dir, "schema", "chart")
-	if err := helmCreate(chart, "shop"); err != nil || !s.heavy {
-		return f, err
+	return f, helmCreate(filepath.Join(f.dir, "schema", "chart"), "shop")
+}
+
+// newFleet makes an empty folder, and names the tenants.
+func (b *bench) newFleet(tenants int) (*fleet, error) {
+	tenants = max(2, int(float64(tenants)*b.scale))
+	dir, err := os.MkdirTemp(b.dir, fmt.Sprintf("fleet-%d-", tenants))
+	f := &fleet{dir: dir}
+	for i := range tenants {
+		f.tenants = append(f.tenants, fmt.Sprintf("tenant-%05d", i))
 	}
-	return f, makeHeavy(chart)
+	f.sample = f.tenants
+	if b.sample > 0 {
+		f.sample = f.tenants[:min(b.sample, tenants)]
+	}
+	return f, err
 }
 
 // helmCreate has the installed helm write its starter chart into dir.

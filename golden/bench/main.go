@@ -23,6 +23,8 @@ type bench struct {
 	fleetgen string
 	runs     int
 	scale    float64
+	sample   int
+	charts   string
 }
 
 func main() {
@@ -30,6 +32,8 @@ func main() {
 	var b bench
 	flag.IntVar(&b.runs, "runs", 3, "how often to time each command; the median counts")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply every number of tenants by this")
+	flag.IntVar(&b.sample, "sample", 20, "run the helm loop on this many tenants, and scale its time up; 0 for all")
+	flag.StringVar(&b.charts, "charts", "", "also time each chart in this `folder`, with the values in NAME.yaml beside it")
 	flag.StringVar(&b.fleetgen, "fleetgen", "", "time this `program`, not a build of the checkout")
 	flag.StringVar(&b.dir, "dir", "", "generate the fleets in this new `folder`, and keep them")
 	only := flag.String("only", "", "run only the comparisons that match this `regexp`: "+strings.Join(comparisonNames(), ", "))

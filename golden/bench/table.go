@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // row is fleetgen's time for some work beside another's.
@@ -15,23 +16,24 @@ type row struct {
 	isSelf bool
 }
 
-func (r row) ratio() string {
-	ratio := r.ours.time.Seconds() / r.other.time.Seconds()
+// ratio compares one of the two times.
+func (r row) ratio(ours, other time.Duration) string {
 	if r.isSelf {
-		return fmt.Sprintf("%.2f× the time", ratio)
+		return fmt.Sprintf("%.2f× the time", ours.Seconds()/other.Seconds())
 	}
-	return fmt.Sprintf("%.1f× as fast", 1/ratio)
+	return fmt.Sprintf("%.1f× as fast", other.Seconds()/ours.Seconds())
 }
 
 func (m measurement) String() string {
-	return fmt.Sprintf("%.2f s, %d MiB", m.time.Seconds(), m.memory>>20)
+	return fmt.Sprintf("%.2f s, %.2f s of CPU, %d MiB", m.time.Seconds(), m.cpu.Seconds(), m.memory>>20)
 }
 
 func table(rows []row) string {
 	var text strings.Builder
-	text.WriteString("| Work | fleetgen | Compared with | Which takes | Ratio |\n|---|---|---|---|---|\n")
+	text.WriteString("| Work | fleetgen | Compared with | Which takes | By the clock | In CPU time |\n|---|---|---|---|---|---|\n")
 	for _, r := range rows {
-		fmt.Fprintf(&text, "| %s | %s | %s | %s | %s |\n", r.work, r.ours.measurement, r.other.name, r.other.measurement, r.ratio())
+		fmt.Fprintf(&text, "| %s | %s | %s | %s | %s | %s |\n", r.work, r.ours.measurement, r.other.name, r.other.measurement,
+			r.ratio(r.ours.time, r.other.time), r.ratio(r.ours.cpu, r.other.cpu))
 	}
 	return text.String()
 }
