@@ -67,9 +67,13 @@ func (c *converter) withIndex(ctx context.Context, files []Entry, use func(index
 	// GIT_LFS_SKIP_SMUDGE is how pipelines ask for a checkout without the large files.
 	env := append(without(c.repo.env, "GIT_LFS_SKIP_SMUDGE"), "GIT_INDEX_FILE="+filepath.Join(temporary, "index"))
 	indexed := &Repo{dir: c.repo.dir, env: env}
-	var lines []string
+	var lines, ids []string
 	for _, entry := range slices.Concat(c.settings, files) {
+		ids = append(ids, entry.ID)
 		lines = append(lines, fmt.Sprintf("%s %s\t%s", File, entry.ID, path.Join(c.repo.prefix, entry.Path)))
+	}
+	if err := c.repo.prefetch(ctx, ids); err != nil {
+		return err
 	}
 	if lines != nil {
 		if _, err := indexed.runWithRecords(ctx, lines, "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "update-index", "-z", "--index-info"); err != nil {

@@ -26,6 +26,9 @@ func (r *Repo) Read(ctx context.Context, ids []string) ([][]byte, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
+	if err := r.prefetch(ctx, ids); err != nil {
+		return nil, err
+	}
 	o := &r.objects
 	o.mu.Lock()
 	defer o.mu.Unlock()

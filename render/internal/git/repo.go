@@ -22,6 +22,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Repo is the repository that holds a fleet. It is safe for concurrent use.
@@ -33,6 +34,12 @@ type Repo struct {
 	sha256    bool
 	remotes   []string
 	objects   objectReader
+	// partial has the promisors, once a read has needed them.
+	partial struct {
+		sync.Once
+		remotes []string
+		err     error
+	}
 }
 
 var errNoRepository = errors.New("not in a git repository")
