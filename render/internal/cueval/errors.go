@@ -27,14 +27,17 @@ const importFailed = "import failed: "
 // FieldErrors groups CUE's errors by field.
 func FieldErrors(err error) []FieldError {
 	var errs []FieldError
+	places := map[string]int{}
 	for _, e := range cueerrors.Errors(err) {
 		r := errorPath(e.Path())
 		if strings.Contains(e.Error(), importFailed) { // its path names the module, not a field
 			r = nil
 		}
-		i := slices.IndexFunc(errs, func(f FieldError) bool { return len(r) > 0 && f.Path.Equal(r) })
-		if i < 0 {
+		key := r.Quoted()
+		i, seen := places[key]
+		if !seen || len(r) == 0 {
 			i, errs = len(errs), append(errs, FieldError{Path: r})
+			places[key] = i
 		}
 		if format, _ := e.Msg(); strings.Contains(format, "errors in empty disjunction") {
 			errs[i].IsDisjunction = true

@@ -51,17 +51,32 @@ type Package struct {
 
 // Compile evaluates the package in one folder of some files, in a context of its own.
 func Compile(dir string, files fstest.MapFS) (*Package, diag.List) {
-	return compileFiles(dir, files, false)
+	return compileFiles(dir, files, whole)
 }
 
-func compileFiles(dir string, files fstest.MapFS, withTests bool) (*Package, diag.List) {
+// CompileForTenants is Compile for a package that many tenants are filled into. It may
+// lack fleet.teams and fleet.waive.
+func CompileForTenants(dir string, files fstest.MapFS) (*Package, diag.List) {
+	return compileFiles(dir, files, forTenants)
+}
+
+// extent says how much of a package is compiled.
+type extent int
+
+const (
+	whole extent = iota
+	withTests
+	forTenants
+)
+
+func compileFiles(dir string, files fstest.MapFS, what extent) (*Package, diag.List) {
 	overlay, findings := overlayOf(dir, files)
 	if findings != nil {
 		return nil, findings
 	}
 	root := overlayPath(dir)
 	instance := load.Instances([]string{"."}, &load.Config{
-		Overlay: overlay, Dir: root, ModuleRoot: root, AcceptLegacyModules: true, Tests: withTests,
+		Overlay: overlay, Dir: root, ModuleRoot: root, AcceptLegacyModules: true, Tests: what == withTests,
 		Env: []string{"CUE_REGISTRY=none", "CUE_CACHE_DIR=" + root}, // nothing is fetched, so nothing is stored
 	})[0]
 	fallback := diag.Pos{File: dir}
@@ -72,6 +87,9 @@ func compileFiles(dir string, files fstest.MapFS, withTests bool) (*Package, dia
 			}
 			return ""
 		})
+	}
+	if what == forTenants {
+		defer disableFleetWide(instance.Files)()
 	}
 	value := cuecontext.New().BuildInstance(instance)
 	// Other errors may be due to defaults that every tenant overrides.

@@ -22,7 +22,7 @@ func RunTests(dir string, files fstest.MapFS) (findings diag.List) {
 	if findings != nil {
 		return findings
 	}
-	tested, findings := compileFiles(dir, files, true)
+	tested, findings := compileFiles(dir, files, withTests)
 	if findings != nil {
 		return findings
 	}

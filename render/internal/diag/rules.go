@@ -3,6 +3,7 @@ package diag
 import (
 	"path"
 	"slices"
+	"strings"
 )
 
 // Waiver excuses the findings that all of its globs match. An empty glob
@@ -21,18 +22,44 @@ type Waiver struct {
 type Rules struct {
 	Levels  map[Code]Severity
 	Waivers []Waiver
+	// byTarget lists the indexes of the waivers.
+	byTarget map[waiverTarget][]int
+}
+
+// waiverTarget is the tenant and the name that a waiver is limited to. Each is "" if it is a pattern.
+type waiverTarget struct{ tenant, name string }
+
+// Indexed returns the rules ready for many calls of Apply. Waivers must not change after it.
+func (r Rules) Indexed() Rules {
+	literal := func(glob string) string {
+		if strings.ContainsAny(glob, `*?[\`) {
+			return ""
+		}
+		return glob
+	}
+	r.byTarget = map[waiverTarget][]int{}
+	for i, w := range r.Waivers {
+		target := waiverTarget{literal(w.Tenant), literal(w.Name)}
+		r.byTarget[target] = append(r.byTarget[target], i)
+	}
+	return r
 }
 
 // Apply drops the findings that are switched off or waived and sets the level
 // of the rest. A finding about several tenants stays for those that no waiver
 // covers. used tells which waivers matched something.
 func (r Rules) Apply(findings List) (kept List, used []bool) {
+	if r.byTarget == nil {
+		r = r.Indexed()
+	}
 	used = make([]bool, len(r.Waivers))
 	waived := func(d Diagnostic, tenant string) bool {
 		excused := false
-		for i, w := range r.Waivers {
-			if w.Covers(d.Code) && Glob(w.Tenant, tenant) && Glob(w.Kind, d.Kind) && Glob(w.Name, d.Name) && w.coversPolicy(d.Policy) {
-				used[i], excused = true, true
+		for _, target := range []waiverTarget{{}, {tenant, ""}, {"", d.Name}, {tenant, d.Name}} {
+			for _, i := range r.byTarget[target] {
+				if w := &r.Waivers[i]; w.Covers(d.Code) && Glob(w.Tenant, tenant) && Glob(w.Kind, d.Kind) && Glob(w.Name, d.Name) && w.coversPolicy(d.Policy) {
+					used[i], excused = true, true
+				}
 			}
 		}
 		return excused

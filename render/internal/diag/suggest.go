@@ -14,10 +14,14 @@ import (
 func Nearest(name string, candidates []string) string {
 	lower, length := strings.ToLower(name), utf8.RuneCountInString(name)
 	best, bestDistance := "", max(2, length/3)+1
-	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
+	for _, candidate := range candidates {
+		size := utf8.RuneCountInString(candidate)
+		if max(size-length, length-size) > bestDistance {
+			continue
+		}
 		distance := levenshtein.ComputeDistance(lower, strings.ToLower(candidate))
 		// Any two short words are a few edits apart, so something must remain.
-		if distance < bestDistance && distance < min(length, utf8.RuneCountInString(candidate)) {
+		if (distance < bestDistance || distance == bestDistance && candidate < best) && distance < min(length, size) {
 			best, bestDistance = candidate, distance
 		}
 	}

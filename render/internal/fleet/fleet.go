@@ -41,6 +41,10 @@ type Fleet struct {
 	facts     factsFolders
 	// besideCRDs are the other objects in schema/crds.
 	besideCRDs []manifest.Object
+	// actualTeamFolders are the teamFolders where links say that they really are.
+	teamFolders, actualTeamFolders teamFolders
+	// contents holds each distinct file of the releases once, as they are mostly copies of one another.
+	contents contents
 	// digest covers what every tenant takes from today's schema.
 	digest [sha256.Size]byte
 	// texts holds the files that layers refer to, by path.
@@ -124,6 +128,8 @@ func (f *Fleet) loadSchema() diag.List {
 		return findings
 	}
 	f.Settings, findings = readSettings(schema, f.Definitions.Fleet)
+	f.Rules = f.Rules.Indexed()
+	f.indexTeams()
 	if !schema.Lookup("policy").Exists() {
 		findings = append(findings, schema.MisnamedPolicy()...)
 	}

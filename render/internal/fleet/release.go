@@ -106,7 +106,7 @@ func (f *Fleet) Release(name string, pos diag.Pos) (*Release, diag.List) {
 func (f *Fleet) frozen(name, root string, version *semver.Version) *Release {
 	return &Release{
 		Name: name, Version: version,
-		Tree:    sync.OnceValues(func() (*Tree, diag.List) { return ReadTree(f.fsys, root) }),
+		Tree:    sync.OnceValues(func() (*Tree, diag.List) { return readTree(f.fsys, root, anyFile, &f.contents) }),
 		CUETree: func() (*Tree, diag.List) { return readCUETree(f.fsys, root) },
 	}
 }
@@ -247,10 +247,16 @@ func (f *Fleet) DevRelease() *Release { return f.releases[Dev] }
 
 // ReleasesInUse lists dev, and then each release that a wave or a tenant runs, newest first.
 func (f *Fleet) ReleasesInUse() []string {
+	used := map[string]bool{Dev: true}
+	for _, w := range f.Waves {
+		used[w.Release] = true
+	}
+	for _, t := range f.Tenants {
+		used[t.Release] = used[t.Release] || !t.Retired
+	}
 	var names []string
 	for _, release := range slices.Backward(f.Releases()) {
-		if release.Name == Dev || slices.ContainsFunc(f.Waves, func(w Wave) bool { return w.Release == release.Name }) ||
-			slices.ContainsFunc(f.Tenants, func(t *Tenant) bool { return t.Release == release.Name && !t.Retired }) {
+		if used[release.Name] {
 			names = append(names, release.Name)
 		}
 	}

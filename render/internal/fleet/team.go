@@ -1,12 +1,14 @@
 package fleet
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/facts"
@@ -26,6 +28,8 @@ type Team struct {
 }
 
 func readTeams(n *node.Node) (teams []Team, findings diag.List) {
+	// These have a team by its folder, and by each folder above that.
+	folders, above := teamFolders{}, teamFolders{}
 	for _, name := range n.Keys() {
 		fields := n.Get(name)
 		team := Team{
@@ -45,11 +49,13 @@ func readTeams(n *node.Node) (teams []Team, findings diag.List) {
 		if !strings.HasPrefix(team.Dir, "tenants/") || strings.HasPrefix(team.Dir, groupsDir) || strings.HasPrefix(team.Dir, facts.Folder) {
 			findings = append(findings, diag.New(diag.Input, dirPos, "a team's dir must be a folder of tenants below tenants/").WithHint("write it as %q", name))
 		}
-		for _, earlier := range teams {
-			if earlier.contains(team.Dir+"/") || team.contains(earlier.Dir+"/") {
-				findings = append(findings, diag.New(diag.Input, dirPos, "the folders of teams %s and %s overlap", earlier.Name, name).
-					WithHint("give each team a folder of its own"))
-			}
+		if earlier := cmp.Or(folders.of(team.Dir+"/"), above[team.Dir]); earlier != nil {
+			findings = append(findings, diag.New(diag.Input, dirPos, "the folders of teams %s and %s overlap", earlier.Name, name).
+				WithHint("give each team a folder of its own"))
+		}
+		folders.add(team.Dir, &team)
+		for dir := range foldersAbove(team.Dir) {
+			above.add(dir, &team)
 		}
 		teams = append(teams, team)
 	}
@@ -72,23 +78,18 @@ func checkPlaceGlobs(globs []*node.Node) (findings diag.List) {
 
 func (team *Team) contains(file string) bool { return strings.HasPrefix(file, team.Dir+"/") }
 
-func (f *Fleet) teamOf(file string) *Team {
-	for i := range f.Teams {
-		if f.Teams[i].contains(file) {
-			return &f.Teams[i]
-		}
-	}
-	return nil
-}
-
 // checkTeamDirs catches a misspelt folder, which would leave a team unchecked,
 // and a submodule that is not checked out, whose tenants would seem removed.
 // A team may have no folder yet: git keeps no empty one.
 func (f *Fleet) checkTeamDirs() (findings diag.List) {
+	listings, teamless := map[string][]fs.DirEntry{}, sync.OnceValue(f.teamlessFolders)
 	for _, team := range f.Teams {
-		siblings, _ := fs.ReadDir(f.fsys, path.Dir(team.Dir))
+		parent := path.Dir(team.Dir)
+		if _, listed := listings[parent]; !listed {
+			listings[parent], _ = fs.ReadDir(f.fsys, parent)
+		}
 		// Compared by name, for file systems that ignore case.
-		exists := slices.ContainsFunc(siblings, func(e fs.DirEntry) bool { return e.Name() == path.Base(team.Dir) })
+		_, exists := slices.BinarySearchFunc(listings[parent], path.Base(team.Dir), func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
 		if entries, _ := fs.ReadDir(f.fsys, team.Dir); exists && len(entries) > 0 {
 			continue
 		}
@@ -96,7 +97,7 @@ func (f *Fleet) checkTeamDirs() (findings diag.List) {
 		if exists {
 			d = diag.New(diag.Input, team.Pos, "%s/, the folder of team %s, is empty", team.Dir, team.Name).
 				WithHint("for a submodule, run \"git submodule update --init\"; if the team has no tenants, put a README.md there")
-		} else if intended := f.teamlessFolderLike(path.Base(team.Dir)); intended != "" {
+		} else if intended := teamless()[diag.Nearest(path.Base(team.Dir), slices.Collect(maps.Keys(teamless())))]; intended != "" {
 			d = d.WithHint("dir is relative to tenants/; did you mean %q? If not, make the folder, with a README.md in it", intended)
 		} else {
 			d = d.WithHint("dir is relative to tenants/; if the team has no tenants yet, make the folder, with a README.md in it")
@@ -107,8 +108,8 @@ func (f *Fleet) checkTeamDirs() (findings diag.List) {
 	return findings
 }
 
-// teamlessFolderLike finds a folder of tenants in no team, at any depth, that name may stand for.
-func (f *Fleet) teamlessFolderLike(name string) string {
+// teamlessFolders finds the folders of tenants in no team, at any depth, by their last name.
+func (f *Fleet) teamlessFolders() map[string]string {
 	folders := map[string]string{}
 	for _, t := range f.Tenants {
 		if f.teamOf(t.File) != nil {
@@ -120,5 +121,5 @@ func (f *Fleet) teamlessFolderLike(name string) string {
 			}
 		}
 	}
-	return folders[diag.Nearest(name, slices.Sorted(maps.Keys(folders)))]
+	return folders
 }

@@ -13,10 +13,8 @@ import (
 
 // isReadableBy takes a path with no link in it.
 func (f *Fleet) isReadableBy(team *Team, file string) bool {
-	for _, owner := range f.Teams {
-		if dir, _, _ := resolve(f.fsys, owner.Dir); strings.HasPrefix(file, dir+"/") {
-			return owner.Name == team.Name
-		}
+	if owner := f.actualTeamFolders.of(file); owner != nil {
+		return owner.Name == team.Name
 	}
 	return strings.Contains(file, "/_files/")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/cueval"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/memo"
 )
 
 // Limits of one release, which is held in memory.
@@ -39,12 +40,17 @@ type Tree struct {
 
 // ReadTree copies a release's folder into memory.
 func ReadTree(fsys fs.FS, root string) (*Tree, diag.List) {
-	return readTree(fsys, root, func(string) bool { return true })
+	return readTree(fsys, root, anyFile, new(contents))
 }
+
+func anyFile(string) bool { return true }
+
+// contents holds texts by their digest.
+type contents = memo.Map[[sha256.Size]byte, []byte]
 
 // readCUETree copies only what it takes to compile a release's CUE.
 func readCUETree(fsys fs.FS, root string) (*Tree, diag.List) {
-	tree, findings := readTree(fsys, root, func(file string) bool { return path.Ext(file) == ".cue" })
+	tree, findings := readTree(fsys, root, func(file string) bool { return path.Ext(file) == ".cue" }, new(contents))
 	if findings != nil {
 		return nil, findings
 	}
@@ -56,7 +62,7 @@ func readCUETree(fsys fs.FS, root string) (*Tree, diag.List) {
 	return tree, nil
 }
 
-func readTree(fsys fs.FS, root string, wanted func(file string) bool) (*Tree, diag.List) {
+func readTree(fsys fs.FS, root string, wanted func(file string) bool, shared *contents) (*Tree, diag.List) {
 	overflow := diag.List{diag.New(diag.Limit, diag.Pos{File: root}, "%s holds more than %d files or %d MiB", root, maxTreeFiles, maxTreeBytes>>20).
 		WithHint("keep only the app's CUE, charts and kustomizations there")}
 	w := walker{fsys: fsys, limit: maxTreeFiles, skip: func(file string) bool { return path.Base(file) == ".git" }}
@@ -81,10 +87,12 @@ func readTree(fsys fs.FS, root string, wanted func(file string) bool) (*Tree, di
 	}
 	tree.normalizeText(fsys, w.files)
 	for _, name := range slices.Sorted(maps.Keys(tree.Files)) {
-		data, original := tree.Files[name].Data, tree.Changed[name]
-		_, _ = fmt.Fprintf(hash, "%q %d %d\n", name, len(data), len(original))
-		hash.Write(data)
-		hash.Write(original)
+		digest, original := sha256.Sum256(tree.Files[name].Data), sha256.Sum256(tree.Changed[name])
+		_, _ = fmt.Fprintf(hash, "%q %x %x\n", name, digest, original)
+		tree.Files[name].Data = shared.Get(digest, func() []byte { return tree.Files[name].Data })
+		if tree.Changed[name] != nil {
+			tree.Changed[name] = shared.Get(original, func() []byte { return tree.Changed[name] })
+		}
 	}
 	hash.Sum(tree.digest[:0])
 	return tree, w.findings
@@ -99,13 +107,24 @@ func readAtMost(fsys fs.FS, name string, most int64) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	var data bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		data.Grow(int(min(max(info.Size(), 0), most)) + bytes.MinRead)
+	}
 	_, err = data.ReadFrom(io.LimitReader(file, most+1))
 	return data.Bytes(), err
 }
 
 // Compile evaluates the CUE package at the top of the tree.
 func (t *Tree) Compile() (*cueval.Package, diag.List) {
-	schema, findings := cueval.Compile(t.Root, t.Files)
+	return withKnownFormat(cueval.Compile(t.Root, t.Files))
+}
+
+// CompileForTenants is Compile for a package that is only used to fill tenants in.
+func (t *Tree) CompileForTenants() (*cueval.Package, diag.List) {
+	return withKnownFormat(cueval.CompileForTenants(t.Root, t.Files))
+}
+
+func withKnownFormat(schema *cueval.Package, findings diag.List) (*cueval.Package, diag.List) {
 	if findings != nil {
 		return nil, findings
 	}

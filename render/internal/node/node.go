@@ -211,14 +211,29 @@ func (n *Node) Visit(see func(fieldpath.Path, *Node)) {
 	})
 }
 
-// Replace returns the tree with another node, or none, at a path.
+// Replace returns the tree with another node, or none, at a path that it has. It copies
+// only the nodes along that path.
 func (n *Node) Replace(target fieldpath.Path, replacement *Node) *Node {
-	return n.Rewrite(nil, func(r fieldpath.Path, n *Node) *Node {
-		if r.Equal(target) {
-			return replacement
-		}
+	switch {
+	case n.At(target) == nil:
 		return n
-	})
+	case len(target) == 0:
+		return replacement
+	}
+	out, step := *n, target[0]
+	child := n.At(target[:1]).Replace(target[1:], replacement)
+	out.Fields, out.Items = maps.Clone(n.Fields), slices.Clone(n.Items)
+	switch {
+	case step.IsIndex() && child == nil:
+		out.Items = slices.Delete(out.Items, step.Index, step.Index+1)
+	case step.IsIndex():
+		out.Items[step.Index] = child
+	case child == nil:
+		delete(out.Fields, step.Key)
+	default:
+		out.Fields[step.Key] = child
+	}
+	return &out
 }
 
 // FromData wraps plain data in nodes that have no position.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 
 	"cuelang.org/go/cue"
 
@@ -41,22 +40,65 @@ func (c *configReader) read(merged *node.Node) diag.List {
 			uncertain = append(uncertain, f.Path[1:])
 		}
 	}
-	isUncertain := func(r fieldpath.Path) bool { return slices.ContainsFunc(uncertain, r.Overlaps) }
+	var doubted fieldpath.Set
+	doubted.Add(uncertain...)
 	context := c.config.Rewrite(nil, func(r fieldpath.Path, n *node.Node) *node.Node {
-		if written := merged.At(r); isUncertain(r) && (written.Kind == node.Untyped || written.Kind == node.Empty || written.IsNull()) && !c.hasOneType(r, written) {
+		if written := merged.At(r); doubted.Overlaps(r) && (written.Kind == node.Untyped || written.Kind == node.Empty || written.IsNull()) && !c.hasOneType(r, written) {
 			return node.Wildcard()
 		}
 		return n
 	})
-	c.config, ambiguities, _ = resolveTypes(merged, func(r fieldpath.Path) cue.Kind {
-		if isUncertain(r) && context.At(r) != nil {
-			if kinds := c.ownKinds(c.tenantData, context, r); kinds != cue.BottomKind {
-				return c.dropStringKindIfRejected(kinds, context, r, merged.At(r))
-			}
+	// Each such search unifies the whole config several times. So it stops once enough values
+	// are wrong even after it, and the tenant is sure to fail.
+	var searched fieldpath.Set
+	found := map[string]cue.Kind{}
+	kindsAt := func(r fieldpath.Path) cue.Kind {
+		if !searched.Overlaps(r) || context.At(r) == nil {
+			return c.generalKinds(r)
 		}
-		return c.generalKinds(r)
-	})
-	return append(ambiguities, c.diagnose(c.unify())...)
+		key := r.Quoted()
+		if _, done := found[key]; !done {
+			found[key] = c.kindsInContext(context, r, merged.At(r))
+		}
+		return found[key]
+	}
+	for count := enoughMistakes; ; count *= 2 {
+		searched.Add(uncertain[:min(count, len(uncertain))]...)
+		var unsettled []fieldpath.Path
+		c.config, ambiguities, unsettled = resolveTypes(merged, kindsAt)
+		errs = c.unify()
+		if count >= len(uncertain) || countWrong(uncertain[:count], unsettled, errs) >= enoughMistakes {
+			return append(ambiguities, c.diagnose(errs)...)
+		}
+	}
+}
+
+const enoughMistakes = 12
+
+// countWrong counts the paths that still have no type, or that have an error of their own.
+func countWrong(paths, unsettled []fieldpath.Path, errs []cueval.FieldError) (count int) {
+	wrong := map[string]bool{}
+	for _, r := range unsettled {
+		wrong[r.Quoted()] = true
+	}
+	for _, f := range errs {
+		if f.Path.HasPrefix(closedConfigPath) && !f.IsDisjunction && !f.IsMissing() {
+			wrong[f.Path[1:].Quoted()] = true
+		}
+	}
+	for _, r := range paths {
+		if wrong[r.Quoted()] {
+			count++
+		}
+	}
+	return count
+}
+
+func (c *configReader) kindsInContext(context *node.Node, r fieldpath.Path, written *node.Node) cue.Kind {
+	if kinds := c.ownKinds(c.tenantData, context, r); kinds != cue.BottomKind {
+		return c.dropStringKindIfRejected(kinds, context, r, written)
+	}
+	return c.generalKinds(r)
 }
 
 // dropStringKindIfRejected removes an ambiguity where the schema takes strings, but

@@ -20,17 +20,18 @@ import (
 // diagnose turns errors into findings. One error of CUE's can hide another, so
 // it takes each refused value out and unifies again until nothing new turns up.
 func (c *configReader) diagnose(errs []cueval.FieldError) (findings diag.List) {
-	var refused, unknown []fieldpath.Path
+	var refused fieldpath.Set
+	var unknown []fieldpath.Path
 	written := c.config
-	isRefused := func(r fieldpath.Path) bool { return slices.ContainsFunc(refused, r.HasPrefix) }
 	for progress := true; progress && len(errs) > 0; {
 		progress = false
 		for _, f := range c.narrowDisjunctionErrors(errs) {
 			r, n := c.layerValue(f)
-			if n == nil || f.IsMissing() || isRefused(r) && !f.IsUnknownField() {
+			if n == nil || f.IsMissing() || refused.Covers(r) && !f.IsUnknownField() {
 				continue
 			}
-			progress, refused = true, append(refused, r)
+			progress = true
+			refused.Add(r)
 			if f.IsUnknownField() {
 				unknown = append(unknown, r)
 				c.config = c.config.Replace(r, nil)
@@ -44,17 +45,22 @@ func (c *configReader) diagnose(errs []cueval.FieldError) (findings diag.List) {
 		}
 	}
 	c.evaluator.findReleasesWith(unknown)
+	namesIn := map[string][]string{}
 	for _, r := range unknown { // now that the struct around each is whole again
 		parent, key := r.Parent(), r.Last().Key
-		known := c.namesAt(parent)
+		known, listed := namesIn[parent.Quoted()]
+		if !listed {
+			known = c.namesAt(parent)
+			namesIn[parent.Quoted()] = known
+		}
 		unset := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return written.At(parent.Key(name)) != nil })
 		if diag.Nearest(key, unset) != "" {
 			known = unset
 		}
 		findings = append(findings, c.unknown(r, written.At(r), known))
-		refused = append(refused, parent.Key(diag.Nearest(key, known)))
+		refused.Add(parent.Key(diag.Nearest(key, known)))
 	}
-	return append(findings, c.schemaFindings(errs, refused)...)
+	return append(findings, c.schemaFindings(errs, &refused)...)
 }
 
 // layerValue returns the value in the layers that an error is about, if any.
@@ -112,12 +118,12 @@ func (c *configReader) unknown(r fieldpath.Path, n *node.Node, known []string) d
 // schemaFindings reports the errors that are about no value in a layer: required
 // settings that are not set, and rules across settings. Their position is in the
 // schema, since many tenants may share them.
-func (c *configReader) schemaFindings(errs []cueval.FieldError, refused []fieldpath.Path) (findings diag.List) {
-	incomplete := len(refused) > 0 || len(c.tenant.Findings) > 0
+func (c *configReader) schemaFindings(errs []cueval.FieldError, refused *fieldpath.Set) (findings diag.List) {
+	incomplete := refused.Overlaps(nil) || len(c.tenant.Findings) > 0
 	for _, f := range errs {
 		r, n := c.layerValue(f)
 		pos := cmp.Or(f.Pos(), cueval.Pos(c.filled.At(f.Path).Pos()), c.filled.Pos())
-		if n.IsWildcard() || len(f.Errors) == 0 || slices.ContainsFunc(refused, r.HasPrefix) {
+		if n.IsWildcard() || len(f.Errors) == 0 || refused.Covers(r) {
 			continue
 		}
 		switch {
@@ -139,7 +145,7 @@ func (c *configReader) schemaFindings(errs []cueval.FieldError, refused []fieldp
 			findings = append(findings, d.WithHint("change the settings that this rule compares, or correct the rule"))
 		}
 	}
-	if len(findings)+len(refused) == 0 && !incomplete && len(errs) > 0 && !c.hasWildcards() {
+	if len(findings) == 0 && !incomplete && len(errs) > 0 && !c.hasWildcards() {
 		findings = cueval.Findings(c.filled.Lookup("config").Validate(cue.Concrete(true)), diag.Config, diag.Pos{File: c.tenant.File})
 	}
 	return findings

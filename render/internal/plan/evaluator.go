@@ -40,7 +40,7 @@ type releaseSchema struct {
 
 func newReleaseSchema(tree *fleet.Tree) *releaseSchema {
 	p := &releaseSchema{tree: tree, kinds: map[string]cue.Kind{}}
-	p.schema, p.findings = tree.Compile()
+	p.schema, p.findings = tree.CompileForTenants()
 	p.policyComparisons = sync.OnceValue(p.schema.PolicyComparisons)
 	return p
 }

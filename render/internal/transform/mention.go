@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -8,35 +9,57 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
+// mentions are the places that name a ConfigMap where fleetgen cannot rewrite the name.
+type mentions struct {
+	reach reach
+	// byName has an entry for each ConfigMap.
+	byName map[string]*mention
+}
+
+type mention struct {
+	anywhere bool
+	// inContext says that the name is near the word "configmap".
+	inContext bool
+	// needsContext is for a name that a Service or workload has too, as is usual in charts.
+	needsContext bool
+}
+
+// findMentions searches the objects once, for the names of all their ConfigMaps.
+func (r reach) findMentions(objects []manifest.Object) mentions {
+	m := mentions{r, map[string]*mention{}}
+	for _, o := range objects {
+		if o.Kind() == "ConfigMap" {
+			m.byName[o.Name()] = &mention{}
+		}
+	}
+	for _, o := range objects {
+		if twin := m.byName[o.Name()]; twin != nil && o.Kind() != "ConfigMap" {
+			twin.needsContext = true
+		}
+		m.searchObject(o)
+	}
+	return m
+}
+
 // mayRename reports whether, as far as the objects show, only pod specs depend
 // on a ConfigMap's name.
-func (r reach) mayRename(configMap manifest.Object, objects []manifest.Object) bool {
+func (m mentions) mayRename(configMap manifest.Object) bool {
 	name := configMap.Name()
 	// A name that looks hashed stays. That hash may not follow the content, so
 	// such a ConfigMap still counts towards the checksum.
 	if Unhashed(name) != name || configMap.Annotation("helm.sh/resource-policy") == "keep" {
 		return false
 	}
-	m := mention{name: name, reach: r, needsContext: slices.ContainsFunc(objects, func(o manifest.Object) bool {
-		return o.Name() == name && o.Kind() != "ConfigMap"
-	})}
-	return !slices.ContainsFunc(objects, m.inObject)
+	found := m.byName[name]
+	return !found.inContext && (!found.anywhere || found.needsContext)
 }
 
-// mention looks for a ConfigMap's name where fleetgen cannot rewrite it.
-type mention struct {
-	name string
-	// needsContext is for a name that a Service or workload has too, as is usual
-	// in charts: then it counts only near the word "configmap".
-	needsContext bool
-	reach        reach
-}
-
-func (m mention) inObject(o manifest.Object) bool {
-	found := m.in(manifest.Get(o.Data, "metadata", "annotations"), "")
+func (m mentions) searchObject(o manifest.Object) {
+	search := func(value any) { eachText(value, false, m.searchText) }
+	search(manifest.Get(o.Data, "metadata", "annotations"))
 	if path := o.PodSpecPath(); path != nil && m.reach.includes(o) {
 		if o.IsCustomWorkload() { // its strategy can have hooks and analyses of its own
-			found = found || m.in(manifest.Get(o.Data, "spec", "strategy"), "")
+			search(manifest.Get(o.Data, "spec", "strategy"))
 		}
 		pod := manifest.Get(o.Data, path[:len(path)-1]...)
 		for _, pattern := range []string{
@@ -46,62 +69,80 @@ func (m mention) inObject(o manifest.Object) bool {
 		} {
 			manifest.Each(pod, nil, pattern, func(field fieldpath.Path, value any) {
 				if field.Last().IsIndex() { // a variable, without its valueFrom
-					found = found || m.in(manifest.Get(value, "value"), manifest.String(value, "name"))
+					eachText(manifest.Get(value, "value"), mentionsConfigMaps(manifest.String(value, "name")), m.searchText)
 				} else {
-					found = found || m.in(value, "")
+					search(value)
 				}
 			})
 		}
-		return found
+		return
 	}
 	switch _, builtin := ranks[groupKind(o)]; {
 	case !builtin:
-		return found || m.in(manifest.Delete(o.Data, "metadata"), "")
+		search(manifest.Delete(o.Data, "metadata"))
 	case o.Kind() == "ConfigMap":
-		return found || mention{name: m.name, needsContext: true}.in(o.Data["data"], "")
-	case o.Kind() == "Role" || o.Kind() == "ClusterRole":
-		return found || slices.ContainsFunc(manifest.Items(o.Data, "rules"), func(rule any) bool {
-			return slices.Contains(manifest.Items(rule, "resources"), "configmaps") && slices.Contains(manifest.Items(rule, "resourceNames"), any(m.name))
+		eachText(o.Data["data"], false, func(text string, inContext bool) {
+			if inContext {
+				m.searchText(text, true)
+			}
 		})
+	case o.Kind() == "Role" || o.Kind() == "ClusterRole":
+		for _, rule := range manifest.Items(o.Data, "rules") {
+			for _, name := range manifest.Items(rule, "resourceNames") {
+				if slices.Contains(manifest.Items(rule, "resources"), "configmaps") {
+					m.note(manifest.String(name), true)
+				}
+			}
+		}
 	}
-	return found
 }
 
-// in searches a value. context is the keys and words that led to it.
-func (m mention) in(value any, context string) bool {
+// eachText visits the strings in a value. inContext says that the string, or the keys
+// and words that led to it, mention ConfigMaps.
+func eachText(value any, inContext bool, visit func(text string, inContext bool)) {
 	switch value := value.(type) {
 	case string:
-		return namesObject(value, m.name) && (!m.needsContext || mentionsConfigMaps(context+" "+value))
+		visit(value, inContext || mentionsConfigMaps(value))
 	case manifest.Map:
-		context += " " + manifest.String(value, "kind")
+		inContext = inContext || mentionsConfigMaps(manifest.String(value, "kind"))
 		for key, inner := range value {
-			if m.in(inner, context+" "+key) {
-				return true
-			}
+			eachText(inner, inContext || mentionsConfigMaps(key), visit)
 		}
 	case []any:
 		previous := "" // as in ["--configmap", "web"]
 		for _, item := range value {
-			if m.in(item, context+" "+previous) {
-				return true
-			}
+			eachText(item, inContext || mentionsConfigMaps(previous), visit)
 			previous = manifest.String(item)
 		}
 	}
-	return false
 }
 
-// namesObject looks for the word NAME, NAMESPACE/NAME or KIND/NAME, but not for a file's path.
-func namesObject(text, name string) bool {
-	if !strings.Contains(text, name) {
-		return false
+func (m mentions) searchText(text string, inContext bool) {
+	for name := range namesIn(text) {
+		m.note(name, inContext)
 	}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n=,:;\"'[]{}", r) }) {
-		if prefix, rest, _ := strings.Cut(word, "/"); word == name || prefix != "" && rest == name {
-			return true
+}
+
+func (m mentions) note(name string, inContext bool) {
+	if found := m.byName[name]; found != nil {
+		found.anywhere, found.inContext = true, found.inContext || inContext
+	}
+}
+
+// namesIn yields what may be an object's name: a word, or the end of NAMESPACE/NAME or
+// KIND/NAME, but not the end of a file's path.
+func namesIn(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n=,:;\"'[]{}", r) }) {
+			if prefix, rest, _ := strings.Cut(word, "/"); !yield(word) || prefix != "" && rest != "" && !yield(rest) {
+				return
+			}
 		}
 	}
-	return false
+}
+
+func namesObject(text, name string) bool {
+	return strings.Contains(text, name) && slices.Contains(slices.Collect(namesIn(text)), name)
 }
 
 func mentionsConfigMaps(text string) bool {

@@ -42,8 +42,9 @@ func ConfigRollout(objects []manifest.Object, mode string, hooks Hooks, customKi
 	contents := r.usedConfigMaps(objects)
 	renamed := map[manifest.ID]string{}
 	if mode == "hash" {
+		mentions, needed := r.findMentions(objects), hooks.neededNames(objects)
 		for _, o := range objects {
-			if content, used := contents[o.ID()]; used && r.mayRename(o, objects) && !hooks.needsName(o, objects) {
+			if content, used := contents[o.ID()]; used && mentions.mayRename(o) && !needed[o.ID()] {
 				renamed[o.ID()] = withHash(o.Name(), content, longestConfigMapName)
 			}
 		}
@@ -94,14 +95,22 @@ func (r reach) warnOfOthers(objects []manifest.Object) (findings diag.List) {
 	return findings
 }
 
-// needsName reports whether a ConfigMap must keep its name for Helm: it is a hook, or
-// a hook uses it that runs before Helm could create it under a new name.
-func (h Hooks) needsName(configMap manifest.Object, objects []manifest.Object) bool {
-	return h.ByHelm && slices.ContainsFunc(objects, func(o manifest.Object) bool {
-		runsEarly := o.HasHookEvent("pre-install", "pre-upgrade", "pre-rollback")
-		return o.IsHook() && o.ID() == configMap.ID() ||
-			runsEarly && o.Namespace() == configMap.Namespace() && slices.Contains(configMapsOf(o), configMap.Name())
-	})
+// neededNames finds the ConfigMaps that must keep their names for Helm: those that are hooks,
+// and those that a hook uses which runs before Helm could create them under a new name.
+func (h Hooks) neededNames(objects []manifest.Object) map[manifest.ID]bool {
+	needed := map[manifest.ID]bool{}
+	for _, o := range objects {
+		if !h.ByHelm || !o.IsHook() {
+			continue
+		}
+		needed[o.ID()] = true
+		if o.HasHookEvent("pre-install", "pre-upgrade", "pre-rollback") {
+			for _, name := range configMapsOf(o) {
+				needed[configMapID(o, name)] = true
+			}
+		}
+	}
+	return needed
 }
 
 func configMapID(user manifest.Object, name string) manifest.ID {
