@@ -57,13 +57,17 @@ type renderedText struct {
 	text     string
 }
 
+// parsedSize counts a large output as less than it is. Such outputs are usually CRDs that
+// all tenants share, and must not push each other out.
+func parsedSize(key renderedText, _ parsed) int { return min(len(key.text), 128<<10) + 64 }
+
 // NewCharts returns a renderer for the charts in fsys.
 func NewCharts(fsys fs.FS) *Charts {
 	return &Charts{
 		fsys:        fsys,
 		valueFiles:  memo.Map[string, valueFile]{Capacity: 1024},
 		valueSyntax: memo.Map[string, *yaml.Node]{Capacity: 1024},
-		parsed:      memo.Map[renderedText, parsed]{Capacity: 1 << 20, Size: func(key renderedText, _ parsed) int { return len(key.text) + 64 }},
+		parsed:      memo.Map[renderedText, parsed]{Capacity: 2 << 20, Size: parsedSize},
 	}
 }
 

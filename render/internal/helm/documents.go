@@ -1,13 +1,10 @@
 package helm
 
 import (
-	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/releaseutil"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
@@ -89,18 +86,15 @@ func lineThatWrites(template *chart.File, rendered string) (found int) {
 	return found
 }
 
-func splitDocuments(text string) []string {
-	if !strings.Contains(text, "---") { // avoids Helm's slow regular expression
-		if text = strings.TrimSpace(text); text == "" {
-			return nil
+// splitDocuments cuts where Helm's SplitManifests does, without its slow regular expression.
+func splitDocuments(text string) (documents []string) {
+	const spaces = " \t\n\f\r"
+	text = strings.TrimPrefix(strings.TrimSpace(text), "---")
+	for text != "" {
+		var document string
+		if document, text, _ = strings.Cut(strings.TrimLeft(text, spaces), "\n---"); document != "" {
+			documents = append(documents, strings.TrimSpace(document))
 		}
-		return []string{text}
-	}
-	split := releaseutil.SplitManifests(text)
-	documents := slices.Collect(maps.Keys(split))
-	sort.Sort(releaseutil.BySplitManifestsOrder(documents))
-	for i, key := range documents {
-		documents[i] = split[key]
 	}
 	return documents
 }

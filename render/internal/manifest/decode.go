@@ -16,6 +16,9 @@ const InvalidYAML diag.Reason = "not valid YAML: %s"
 
 // decode reads one YAML document that starts at pos.
 func decode(text []byte, pos diag.Pos) (any, diag.List) {
+	if fields, ok := ReadCommonYAML(string(text)); ok {
+		return fields, nil
+	}
 	diagnose := func(code diag.Code, format string, err error) diag.Diagnostic {
 		at, problem := locate(err, pos)
 		return diag.New(code, at, format, problem)

@@ -1,4 +1,4 @@
-// Package engine executes a chart's templates with Helm's own engine. It holds all
+// Package engine executes a chart's templates as Helm's engine does. It holds all
 // the code that relies on how Helm works inside, behind Engine.Render. Its tests
 // compare that with a plain call of Helm, so run them after each upgrade of Helm.
 //
@@ -9,8 +9,10 @@
 // Helm is made to render one release and exit. Here, work that does not depend on
 // the release is done once. Dependencies are processed once per variant
 // (variant.go). Helm merges only the defaults that a release touches
-// (coalesce.go). Its engine stays alive with the templates parsed, and is given
-// one run after another (session.go).
+// (coalesce.go). Package direct executes the templates (direct.go, functions.go).
+// If it gives up, as it does on every error, the run starts over in Helm's own
+// engine. That stays alive with the templates parsed, and is given one run after
+// another (session.go).
 //
 // Helm 3 has no way to replace a template function, but it lets the caller
 // answer lookup. So calls that must be watched are rewritten (rewrite.go), and
@@ -43,9 +45,11 @@ type Engine struct {
 	root       *chart.Chart                // a copy with rewritten templates
 	originals  map[*chart.File]*chart.File // by rewritten template
 	sites      []Site                      // of the watched calls, by their numbers
+	defined    map[*chart.File]definitions // by original template
 	switchKeys map[string]bool
 
 	variants memo.Map[string, *variant]
+	tplTexts memo.Map[string, definitions]
 	toYAML   memo.Map[string, string]
 	fromYAML memo.Map[string, manifest.Map]
 }
@@ -56,7 +60,7 @@ type Request struct {
 	Values  manifest.Map
 	Release chartutil.ReleaseOptions
 	Mode    Mode
-	// Prepare is called before any template runs. It gets the chart with the
+	// Prepare is called before any template runs, and again if the run starts over. It gets the chart with the
 	// subcharts that are turned on, and the merged values, which it may change.
 	// It returns .Capabilities, or nil to execute no template.
 	Prepare func(enabled *chart.Chart, values manifest.Map) *chartutil.Capabilities
@@ -123,6 +127,8 @@ func New(root *chart.Chart) *Engine {
 	const megabyte = 1 << 20
 	e := &Engine{
 		root: copyChart(root), originals: map[*chart.File]*chart.File{}, switchKeys: switchKeys(root),
+		defined:  map[*chart.File]definitions{},
+		tplTexts: memo.Map[string, definitions]{Capacity: 4 * megabyte, Size: func(text string, _ definitions) int { return len(text) + 512 }},
 		variants: memo.Map[string, *variant]{Capacity: 32},
 		toYAML:   memo.Map[string, string]{Capacity: megabyte, Size: func(in, out string) int { return len(in) + len(out) + 64 }},
 		fromYAML: memo.Map[string, manifest.Map]{Capacity: megabyte, Size: func(in string, _ manifest.Map) int { return 8*len(in) + 64 }},
@@ -141,13 +147,24 @@ func New(root *chart.Chart) *Engine {
 // If a template fails, its output is the last.
 func (e *Engine) Render(request Request) ([]Output, *Failure) {
 	v := e.variantFor(request.Values)
-	values, err := v.coalesce(request.Values)
-	if err != nil {
-		return nil, valuesFailure(err)
+	if !v.needsHelm.Load() {
+		if r := v.prepare(request); r.capabilities == nil || v.executeDirectly(r) {
+			return r.outputs, r.failure
+		}
 	}
-	r := &run{Request: request, variant: v, values: values, capabilities: request.Prepare(v.chart, values)}
+	r := v.prepare(request)
 	if r.capabilities != nil {
 		v.execute(r)
+		v.needsHelm.CompareAndSwap(false, r.failure == nil)
 	}
 	return r.outputs, r.failure
+}
+
+// prepare returns a run that has no capabilities if no template is to be executed.
+func (v *variant) prepare(request Request) *run {
+	values, err := v.coalesce(request.Values)
+	if err != nil {
+		return &run{failure: valuesFailure(err)}
+	}
+	return &run{Request: request, variant: v, values: values, capabilities: request.Prepare(v.chart, values)}
 }

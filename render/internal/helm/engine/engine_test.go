@@ -85,14 +85,18 @@ func plainRender(t testing.TB, c *chart.Chart, valuesYAML string) (map[string]st
 	return helmengine.Render(c, top)
 }
 
-// wantSameAsHelm requires that both render the chart, to the same text.
+// wantSameAsHelm requires that a plain call of Helm and both of the engine's ways render the chart, to the same text.
 func wantSameAsHelm(t *testing.T, f files, e *Engine, values string) {
 	t.Helper()
 	want, err := plainRender(t, f.load(t), values)
 	must(t, err)
-	got, failure := render(t, e, values)
-	if diff := cmp.Diff(want, got); failure != nil || diff != "" {
-		t.Errorf("failure: %v\n-Helm +ours\n%s", failure, diff)
+	v := e.variantFor(request(t, values).Values)
+	for _, inHelm := range []bool{true, false} {
+		v.needsHelm.Store(inHelm)
+		got, failure := render(t, e, values)
+		if diff := cmp.Diff(want, got); failure != nil || diff != "" {
+			t.Errorf("in Helm's engine: %t, failure: %v\n-Helm +ours\n%s", inHelm, failure, diff)
+		}
 	}
 }
 

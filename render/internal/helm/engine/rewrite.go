@@ -6,21 +6,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template/parse"
 
 	"helm.sh/helm/v3/pkg/chart"
 )
 
-// withWatchedCalls returns a rewritten copy of a template, and records its call sites.
+// withWatchedCalls returns a rewritten copy of a template, and records its call sites and definitions.
 func (e *Engine) withWatchedCalls(file *chart.File) *chart.File {
 	text := string(file.Data)
 	line, counted := 1, 0
-	trees := ParseTemplate(text)
+	trees, sites := ParseTemplate(text), map[int]int{}
 	edits := callEdits(text, trees, func(offset int) int {
+		sites[offset] = len(e.sites)
 		line, counted = line+strings.Count(text[counted:offset], "\n"), offset
 		e.sites = append(e.sites, Site{file, line})
 		return len(e.sites) - 1
 	})
+	e.defined[file] = define(trees, sites)
 	for _, tree := range trees {
 		edits = append(edits, loopEdits(text, tree)...)
 	}
@@ -37,9 +40,16 @@ var aliases = map[string]string{
 // method names the method of call that replaces a function, if any does.
 func method(function string) (string, bool) {
 	name := strings.ToUpper(function[:1]) + function[1:]
-	_, ok := reflect.TypeFor[call]().MethodByName(name)
-	return name, ok && name != function
+	return name, methodNames()[name] && name != function
 }
+
+var methodNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for m := range reflect.TypeFor[call]().Methods() {
+		names[m.Name] = true
+	}
+	return names
+})
 
 const callFormat = `(lookup "fleetgen" "%d" "" "%s").site.%s`
 

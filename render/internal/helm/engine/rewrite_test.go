@@ -16,7 +16,7 @@ func FuzzRewrite(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		trees := ParseTemplate(text)
-		rewritten := string((&Engine{}).withWatchedCalls(&chart.File{Data: []byte(text)}).Data)
+		rewritten := string((&Engine{defined: map[*chart.File]definitions{}}).withWatchedCalls(&chart.File{Data: []byte(text)}).Data)
 		if len(ParseTemplate(rewritten)) != len(trees) || strings.Count(rewritten, "\n") != strings.Count(text, "\n") {
 			t.Errorf("%q became %q", text, rewritten)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/helm/engine/direct"
 	"github.com/fleetgen/fleetgen/render/internal/limit"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
@@ -28,6 +30,9 @@ type run struct {
 	failure *Failure
 
 	written, items, tpls, standIns int
+	// isDirect says that package direct executes the run. tplSite is then the site of the open tpl.
+	isDirect bool
+	tplSite  int
 }
 
 // current returns the output of the template that is being executed.
@@ -36,6 +41,9 @@ func (r *run) current() *Output { return &r.outputs[len(r.outputs)-1] }
 // stop ends the run and its session at once. An error would end it too, but each
 // level of include and tpl would quote the text of all the levels below it.
 func (r *run) stop(why Failure) {
+	if r.isDirect {
+		direct.GiveUp()
+	}
 	r.failure = &why
 	runtime.Goexit()
 }
@@ -92,14 +100,31 @@ type chartScope = struct {
 	IsRoot bool
 }
 
+// ownFiles copies the map of a .Files, which merge can write to. Its type is private to Helm.
+func ownFiles(value any) (any, bool) {
+	reflected, plain := reflect.ValueOf(value), reflect.TypeFor[map[string][]byte]()
+	if !reflected.IsValid() || !reflected.CanConvert(plain) {
+		return value, false
+	}
+	files := maps.Clone(reflected.Convert(plain).Interface().(map[string][]byte))
+	return reflect.ValueOf(files).Convert(reflected.Type()).Interface(), true
+}
+
+// ownMetadata copies the parts of a .Chart that sortAlpha and merge can change in place.
+func ownMetadata(about chartScope) chartScope {
+	about.Annotations = maps.Clone(about.Annotations)
+	about.Keywords, about.Sources = slices.Clone(about.Keywords), slices.Clone(about.Sources)
+	return about
+}
+
 // fillScopes gives each chart a copy of the scope that Helm made for it, with
 // this run's release in it.
 func (r *run) fillScopes(scopes map[*chart.Chart]chartutil.Values, c *chart.Chart, fromHelm manifest.Map, values chartutil.Values) manifest.Map {
 	scope, subcharts := maps.Clone(fromHelm), manifest.Map{}
 	scope["Values"], scope["Release"], scope["Capabilities"], scope["Subcharts"] = values, r.release, r.capabilities, subcharts
-	if about, ok := scope["Chart"].(chartScope); ok { // sortAlpha sorts these in place
-		about.Keywords, about.Sources = slices.Clone(about.Keywords), slices.Clone(about.Sources)
-		scope["Chart"] = about
+	scope["Files"], _ = ownFiles(scope["Files"])
+	if about, ok := scope["Chart"].(chartScope); ok {
+		scope["Chart"] = ownMetadata(about)
 	}
 	for _, subchart := range c.Dependencies() {
 		below, err := values.Table(subchart.Name())

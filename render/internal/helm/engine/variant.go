@@ -8,10 +8,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"github.com/fleetgen/fleetgen/render/internal/helm/engine/direct"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
@@ -26,6 +29,13 @@ type variant struct {
 	named   map[string]*template // by the name that Helm's errors use
 	ordered []*template          // those that Helm executes, in its order
 	idle    chan *session
+
+	// These are for package direct.
+	templates map[string]*direct.Template
+	rootScope chartutil.Values
+	states    *sync.Pool
+	// needsHelm is set once Helm's engine has done what package direct could not.
+	needsHelm atomic.Bool
 }
 
 // template is a template file in its place in a variant.
@@ -62,6 +72,7 @@ func (e *Engine) newVariant(switches manifest.Map) *variant {
 			v.ordered = append(v.ordered, t)
 		}
 	}
+	v.templates, v.rootScope, v.states = v.directTemplates(), rootScope(v.chart), newStatePool()
 	return v
 }
 

@@ -13,6 +13,9 @@ import (
 // results: a chart converts the same labels and probes many times for each
 // tenant.
 func (c call) ToYaml(value any) string {
+	if text, ok := flatYAML(value); ok {
+		return text
+	}
 	data, err := json.Marshal(value)
 	if err != nil {
 		return ""
@@ -28,6 +31,9 @@ func (c call) ToYaml(value any) string {
 
 func (c call) FromYaml(text string) manifest.Map {
 	fields := c.run.variant.fromYAML.Get(text, func() manifest.Map {
+		if fields, ok := manifest.ReadCommonYAML(text); ok {
+			return fields
+		}
 		fields := manifest.Map{}
 		if err := yaml.Unmarshal([]byte(text), &fields); err != nil {
 			fields["Error"] = err.Error()

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fleetgen/fleetgen/render/internal/helm/engine/direct"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
+	"github.com/fleetgen/fleetgen/render/internal/memo"
+)
+
+// functions has every function that Helm gives to a template, for package direct.
+// Where a call is watched, the method of call is used in its place.
+var functions = sync.OnceValue(func() map[string]direct.Function {
+	all := map[string]direct.Function{}
+	for name, function := range sprigFunctions() {
+		all[name] = direct.Adapt(function)
+	}
+	delete(all, "env")
+	delete(all, "expandenv")
+	for name, function := range map[string]any{
+		"getHostByName":   func(string) string { return "" },
+		"toJson":          toJSON,
+		"fromJson":        fromJSON,
+		"fromJsonArray":   func(text string) []any { return listOrError(text, json.Unmarshal) },
+		"fromYamlArray":   func(text string) []any { return listOrError(text, unmarshalYAML) },
+		"deepCopy":        func(value any) any { return deepCopy(value, 0) },
+		"mustDeepCopy":    func(value any) any { return deepCopy(value, 0) },
+		"regexMatch":      func(pattern, text string) bool { return compiled(pattern).MatchString(text) },
+		"regexFind":       func(pattern, text string) string { return compiled(pattern).FindString(text) },
+		"regexReplaceAll": func(pattern, text, with string) string { return compiled(pattern).ReplaceAllString(text, with) },
+		"semverCompare":   semverCompare,
+	} {
+		all[name] = direct.Adapt(function)
+	}
+	all["include"] = func(s *direct.State, args []any) any {
+		direct.Expect(args, 2)
+		return s.Execute(s.Templates[direct.Arg[string](args[0])], direct.Arg[any](args[1]))
+	}
+	// The first three are rare, and are left to Helm's engine. The others are always watched.
+	for _, name := range []string{"toToml", "fromToml", "toYamlPretty", "toYaml", "fromYaml", "tpl", "required", "lookup"} {
+		all[name] = func(*direct.State, []any) any {
+			direct.GiveUp()
+			return nil
+		}
+	}
+	return all
+})
+
+func toJSON(value any) string {
+	data, _ := json.Marshal(value) // Helm prints nothing after an error
+	return string(data)
+}
+
+func fromJSON(text string) manifest.Map {
+	fields := manifest.Map{}
+	if err := json.Unmarshal([]byte(text), &fields); err != nil {
+		fields["Error"] = err.Error()
+	}
+	return fields
+}
+
+func unmarshalYAML(data []byte, into any) error { return yaml.Unmarshal(data, into) }
+
+func listOrError(text string, unmarshal func([]byte, any) error) []any {
+	items := []any{}
+	if err := unmarshal([]byte(text), &items); err != nil {
+		return []any{err.Error()}
+	}
+	return items
+}
+
+// deepCopy shares what no template can change. Sprig's copies everything by
+// reflection, and for "deepCopy $" that includes each byte of the chart's files.
+func deepCopy(value any, depth int) any {
+	if depth > 200 || depth == 0 && value == nil {
+		direct.GiveUp()
+	}
+	switch value := value.(type) {
+	case nil, string, bool, int, int64, float64, *chartutil.Capabilities:
+		return value
+	case manifest.Map:
+		if value == nil {
+			return value
+		}
+		out := make(manifest.Map, len(value))
+		for key, field := range value {
+			out[key] = deepCopy(field, depth+1)
+		}
+		return out
+	case chartutil.Values:
+		return chartutil.Values(deepCopy(manifest.Map(value), depth).(manifest.Map))
+	case []any:
+		out := slices.Clone(value)
+		for i, item := range out {
+			out[i] = deepCopy(item, depth+1)
+		}
+		return out
+	case chartScope:
+		return ownMetadata(value)
+	}
+	if files, ok := ownFiles(value); ok {
+		return files
+	}
+	return original[func(any) any]("deepCopy")(value)
+}
+
+// Sprig compiles a pattern, or a range of versions, again for each call.
+var (
+	patterns    = memo.Map[string, *regexp.Regexp]{Capacity: 256}
+	comparisons = memo.Map[[2]string, bool]{Capacity: 1024}
+)
+
+func compiled(pattern string) *regexp.Regexp {
+	return patterns.Get(pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+func semverCompare(constraint, version string) bool {
+	return comparisons.Get([2]string{constraint, version}, func() bool {
+		holds, err := original[func(string, string) (bool, error)]("semverCompare")(constraint, version)
+		if err != nil {
+			direct.GiveUp()
+		}
+		return holds
+	})
+}
