@@ -29,22 +29,18 @@ func tooLargeFor(t Tenant, o manifest.Object) diag.List {
 
 // TooLarge warns of an object that the server accepts, but that cannot be applied or stored.
 func TooLarge(o manifest.Object) diag.List {
-	// Twice, for the annotations that are both in the copy and beside it.
-	if 2*sizeAtMost(o.Data) < annotationLimit {
-		return nil
-	}
 	annotations := manifest.Fields(o.Data, "metadata", "annotations")
-	text, err := json.Marshal(manifest.Set(o.Data, orEmpty(annotations), "metadata", "annotations"))
-	if err != nil {
-		return nil
+	stored := jsonSize(o.Data)
+	if annotations == nil { // apply adds them
+		stored += len(`,"annotations":{}`)
 	}
-	size := len(lastApplied) + len(text) + len("\n")
+	size := len(lastApplied) + stored + len("\n")
 	for key := range annotations {
 		size += len(key) + len(o.Annotation(key))
 	}
 	var d diag.Diagnostic
 	switch {
-	case len(text) > storageLimit && o.Kind() != "ConfigMap" && o.Kind() != "Secret": // these are stored unescaped
+	case stored > storageLimit && o.Kind() != "ConfigMap" && o.Kind() != "Secret": // these are stored unescaped
 		d = o.Diagnose(diag.TooLarge, nil, "%s is over 1.5 MiB, more than a default etcd stores", o.ID()).
 			WithHint("split it, or move the bulk into an image or a volume")
 	case size > annotationLimit:
@@ -57,27 +53,36 @@ func TooLarge(o manifest.Object) diag.List {
 	return diag.List{d}
 }
 
-func orEmpty(fields manifest.Map) manifest.Map {
-	if fields == nil {
-		return manifest.Map{}
-	}
-	return fields
-}
-
-// sizeAtMost bounds a value's size as JSON without encoding it.
-func sizeAtMost(value any) int {
-	const longestEscape, longestScalar = len(`\u003c`), 32
-	size := longestScalar
+// jsonSize measures a value as JSON, without encoding all of it. Every tenant may have a megabyte of CRDs.
+func jsonSize(value any) int {
+	size := 0
 	switch value := value.(type) {
 	case string:
-		size += longestEscape * len(value)
+		return jsonTextSize(value)
 	case []any:
 		for _, item := range value {
-			size += sizeAtMost(item)
+			size += jsonSize(item) + len(",")
 		}
 	case manifest.Map:
-		for key, inner := range value {
-			size += longestEscape*len(key) + sizeAtMost(inner)
+		for key, field := range value {
+			size += jsonTextSize(key) + len(":") + jsonSize(field) + len(",")
+		}
+	default:
+		text, _ := json.Marshal(value)
+		return len(text)
+	}
+	return max(size+1, len("[]")) // the last comma stands for one bracket
+}
+
+func jsonTextSize(text string) int {
+	size := len(text) + len(`""`)
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '"' || c == '\\' || c == '\n':
+			size++
+		case c < ' ' || c > '~' || c == '<' || c == '>' || c == '&':
+			encoded, _ := json.Marshal(text)
+			return len(encoded)
 		}
 	}
 	return size
