@@ -6,6 +6,7 @@
 package render
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -84,7 +85,7 @@ func Compile(ctx context.Context, fsys fs.FS) ([]File, []Diagnostic, error) {
 	}
 	files := make([]File, len(result.Files))
 	for i, file := range result.Files {
-		files[i] = File{Path: file.Path, Data: file.Data, Tenants: file.Tenants}
+		files[i] = File{Path: file.Path, Data: bytes.Clone(file.Data), Tenants: file.Tenants} // equal files share their bytes
 	}
 	return files, diagnostics, nil
 }

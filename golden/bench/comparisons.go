@@ -21,6 +21,9 @@ var comparisons = []struct {
 	{"edit", (*bench).afterAnEdit},
 	{"scale", (*bench).tenfold},
 	{"branch", (*bench).onABranch},
+	{"crds", (*bench).sharedCRDs},
+	{"growth", (*bench).growth},
+	{"shared-file", (*bench).sharedFileDiff},
 }
 
 func comparisonNames() (names []string) {

@@ -78,7 +78,7 @@ func (b *bench) measure(works ...work) ([]timed, error) {
 	return results, nil
 }
 
-// execute runs a program in dir and returns what it used. Its standard output
+// execute runs a program in dir and returns what it used, also if it failed. Its standard output
 // goes to the file stdout, or nowhere for "".
 func execute(dir, stdout, program string, args ...string) (measurement, error) {
 	var stderr bytes.Buffer
@@ -95,12 +95,16 @@ func execute(dir, stdout, program string, args ...string) (measurement, error) {
 		defer file.Close()
 		cmd.Stdout = file
 	}
-	if err := cmd.Run(); err != nil {
-		return measurement{}, fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, &stderr)
+	err := cmd.Run()
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, &stderr)
+	}
+	if cmd.ProcessState == nil {
+		return measurement{}, err
 	}
 	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" { // which alone counts bytes
 		peak <<= 10
 	}
-	return measurement{cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memory: int64(peak)}, nil //nolint:unconvert // 32 bits on some systems
+	return measurement{cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memory: int64(peak)}, err //nolint:unconvert // 32 bits on some systems
 }

@@ -36,13 +36,8 @@ func autoscalerOf(o manifest.Object) (autoscaler, bool) {
 
 func (w workload) address() address { return address{w.Kind(), w.Namespace(), w.Name()} }
 
-func (ws workloads) autoscalersOf(w workload) (found []autoscaler) {
-	for _, a := range ws.autoscalers {
-		if a.target == w.address() {
-			found = append(found, a)
-		}
-	}
-	return found
+func (ws workloads) autoscalersOf(w workload) []autoscaler {
+	return ws.autoscalers[w.address()]
 }
 
 // fewestReplicas is the smallest size at which a workload runs.
@@ -81,11 +76,11 @@ func (a autoscaler) readsPods() bool { return len(a.resourceMetrics()) > 0 }
 
 // checkAutoscaler reports an autoscaler that cannot scale its target.
 func (ws workloads) checkAutoscaler(a autoscaler) (findings diag.List) {
-	i := slices.IndexFunc(ws.all, func(w workload) bool { return w.address() == a.target })
-	if i < 0 {
+	target := ws.byAddress[a.target]
+	if target == nil {
 		return nil // a dangling reference, or an external workload
 	}
-	w := ws.all[i]
+	w := *target
 	if !w.isScalable() {
 		return diag.List{a.Diagnose(diag.Workload, targetField, "%s has no replicas, so %s cannot scale it", w.ID(), a.ID()).WithHint("remove the autoscaler")}
 	}
@@ -139,7 +134,7 @@ func (ws workloads) verticalAutoscalerOf(w workload, resource string) (manifest.
 		resources := manifest.Items(policy, "controlledResources")
 		return manifest.String(policy, "mode") != "Off" && (resources == nil || slices.Contains(resources, any(resource)))
 	}
-	for _, o := range ws.objects {
+	for _, o := range ws.byKind["VerticalPodAutoscaler"] {
 		if !o.Is("autoscaling.k8s.io", "VerticalPodAutoscaler") {
 			continue
 		}

@@ -27,19 +27,11 @@ func (ws workloads) checkBudget(budget manifest.Object) diag.List {
 	if len(evicted) == 0 {
 		return nil
 	}
-	for _, other := range ws.objects {
-		if other.ID() == budget.ID() {
-			break // of two budgets, the later one is reported
-		}
-		if !other.Is("policy", "PodDisruptionBudget") {
-			continue
-		}
-		for _, w := range ws.selectedBy(other) {
-			if slices.ContainsFunc(evicted, func(mine workload) bool { return mine.ID() == w.ID() }) {
-				return diag.List{budget.Diagnose(diag.Workload, selectorField, "%s and %s both select the pods of %s, and a pod with two budgets cannot be evicted",
-					budget.ID(), other.ID(), w.ID()).WithHint("remove one of them, or " + narrowSelector)}
-			}
-		}
+	// Of two budgets, the later one is reported.
+	w := slices.MinFunc(evicted, func(a, b workload) int { return ws.firstBudget[a.ID()] - ws.firstBudget[b.ID()] })
+	if other := ws.byKind["PodDisruptionBudget"][ws.firstBudget[w.ID()]]; other.ID() != budget.ID() {
+		return diag.List{budget.Diagnose(diag.Workload, selectorField, "%s and %s both select the pods of %s, and a pod with two budgets cannot be evicted",
+			budget.ID(), other.ID(), w.ID()).WithHint("remove one of them, or " + narrowSelector)}
 	}
 	return ws.checkAllowance(budget, selected)
 }

@@ -44,7 +44,7 @@ func (ws workloads) otherOwnerOfReplicas(w workload) (manifest.Object, bool) {
 			return a.Object, true
 		}
 	}
-	for _, o := range ws.objects {
+	for _, o := range ws.byKind["Rollout"] {
 		if reference := manifest.Get(o.Data, "spec", "workloadRef"); o.Is("argoproj.io", "Rollout") && replicas > 0 &&
 			w.address() == (address{manifest.String(reference, "kind"), o.Namespace(), manifest.String(reference, "name")}) &&
 			slices.Contains([]string{"onsuccess", "progressively"}, manifest.String(reference, "scaleDown")) {

@@ -44,10 +44,9 @@ func lacking(d diag.Diagnostic, at address, part string) diag.Diagnostic {
 
 func (inv inventory) wayOut(at address) string {
 	declare := fmt.Sprintf("if it is made elsewhere, declare it: app: external: %s: [%q]", at.kind, at.name)
-	for _, o := range inv.objects {
-		if o.Kind() == at.kind && o.Name() == at.name {
-			return fmt.Sprintf("%s is in namespace %s, not %s; put both in one namespace", o.ID(), o.Namespace(), at.namespace)
-		}
+	if elsewhere := inv.byName[address{kind: at.kind, name: at.name}]; elsewhere != nil {
+		o := elsewhere[0]
+		return fmt.Sprintf("%s is in namespace %s, not %s; put both in one namespace", o.ID(), o.Namespace(), at.namespace)
 	}
 	if nearest := diag.Nearest(at.name, inv.namesLike(at)); nearest != "" {
 		return fmt.Sprintf("did you mean %q? Or, %s", nearest, declare)

@@ -19,11 +19,24 @@ type inventory struct {
 	provided map[address]*manifest.Object
 	// presumed holds the Secrets that an operator probably makes.
 	presumed []address
+	// byKind and byName list the rendered objects. A key of byName has no namespace.
+	byKind map[string][]manifest.Object
+	byName map[address][]*manifest.Object
+	// withPods has the objects that have a pod or a pod template.
+	withPods *labelIndex[manifest.Object]
+	// names lists what is provided. A key has no name.
+	names map[address][]string
 }
 
 func newInventory(t Tenant, objects []manifest.Object) inventory {
 	inv := inventory{tenant: t, objects: objects, provided: make(map[address]*manifest.Object, len(objects))}
+	inv.byKind, inv.byName, inv.withPods = map[string][]manifest.Object{}, map[address][]*manifest.Object{}, new(labelIndex[manifest.Object])
 	for i, o := range objects {
+		named := address{kind: o.Kind(), name: o.Name()}
+		inv.byKind[o.Kind()], inv.byName[named] = append(inv.byKind[o.Kind()], o), append(inv.byName[named], &objects[i])
+		if pod := podOf(o); pod != nil {
+			inv.withPods.add(o, manifest.Fields(pod, "metadata", "labels"))
+		}
 		at := address{o.Kind(), o.Namespace(), o.Name()}
 		if o.Group() == "" || inv.provided[at] == nil { // a core Service, not Knative's
 			inv.provided[at] = &objects[i]
@@ -42,6 +55,11 @@ func newInventory(t Tenant, objects []manifest.Object) inventory {
 		}
 		inv.presumed = append(inv.presumed, presumedSecrets(o, t.Deployer.Namespace)...)
 	}
+	inv.names = map[address][]string{}
+	for at := range inv.provided {
+		key := address{kind: at.kind, namespace: at.namespace}
+		inv.names[key] = append(inv.names[key], at.name)
+	}
 	return inv
 }
 
@@ -59,7 +77,7 @@ func (inv inventory) find(at address) (o *manifest.Object, exists bool) {
 // isReplicaClaim recognises TEMPLATE-STATEFULSET-ORDINAL.
 func (inv inventory) isReplicaClaim(at address) bool {
 	stem := strings.TrimRight(at.name, "0123456789")
-	for _, o := range inv.objects {
+	for _, o := range inv.byKind["StatefulSet"] {
 		for _, template := range claimTemplates(o) {
 			if o.Namespace() == at.namespace && stem != at.name && stem == template+"-"+o.Name()+"-" {
 				return true
@@ -80,11 +98,5 @@ func claimTemplates(o manifest.Object) (names []string) {
 
 // namesLike lists what a reference could have meant.
 func (inv inventory) namesLike(at address) []string {
-	names := slices.Clone(inv.tenant.External[at.kind])
-	for other := range inv.provided {
-		if other.kind == at.kind && other.namespace == at.namespace {
-			names = append(names, other.name)
-		}
-	}
-	return names
+	return slices.Concat(inv.tenant.External[at.kind], inv.names[address{kind: at.kind, namespace: at.namespace}])
 }

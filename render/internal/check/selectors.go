@@ -57,9 +57,9 @@ func (ws workloads) selectedBy(o manifest.Object) (selected []workload) {
 	if usesControllerLabel(selector) {
 		return nil
 	}
-	for _, w := range ws.all {
+	for _, w := range ws.pods.candidates(manifest.Fields(selector, "matchLabels")) {
 		if w.Namespace() == o.Namespace() && selects(selector, w.labels) {
-			selected = append(selected, w)
+			selected = append(selected, *w)
 		}
 	}
 	return selected

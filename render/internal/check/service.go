@@ -31,9 +31,16 @@ func (inv inventory) idleService(o manifest.Object) diag.List {
 	}
 	var selected []manifest.Map
 	hint, fewest := "render the workload or, if it is made elsewhere, declare it: app: external: Deployment: [\"NAME\"]", len(selector)+1
-	for _, workload := range inv.objects {
+	isSelected := func(workload manifest.Object) bool {
+		return workload.Namespace() == o.Namespace() && len(unmetKeys(selector, manifest.Fields(podOf(workload), "metadata", "labels"))) == 0
+	}
+	candidates := inv.withPods.candidates(selector)
+	if !slices.ContainsFunc(candidates, isSelected) {
+		candidates = inv.withPods.all // to find the closest
+	}
+	for _, workload := range candidates {
 		pod := podOf(workload)
-		if pod == nil || workload.Namespace() != o.Namespace() {
+		if workload.Namespace() != o.Namespace() {
 			continue
 		}
 		labels := manifest.Fields(pod, "metadata", "labels")

@@ -31,17 +31,31 @@ func (c container) name() string { return manifest.String(c.data, "name") }
 // what the server accepts and cannot work. Where it may work, they are silent.
 type workloads struct {
 	inventory
-	all         []workload
-	autoscalers []autoscaler
+	pods *labelIndex[*workload]
+	// byAddress has the first workload of each address, and autoscalers those of each target.
+	byAddress   map[address]*workload
+	autoscalers map[address][]autoscaler
+	// firstBudget gives the place in byKind of the first budget that selects a workload.
+	firstBudget map[manifest.ID]int
 }
 
 func newWorkloads(inv inventory) workloads {
-	ws := workloads{inventory: inv}
+	ws := workloads{inv, new(labelIndex[*workload]), map[address]*workload{}, map[address][]autoscaler{}, map[manifest.ID]int{}}
 	for _, o := range inv.objects {
 		if path := o.PodSpecPath(); path != nil && o.Kind() != "PodTemplate" {
-			ws.all = append(ws.all, newWorkload(o, path))
+			w := new(newWorkload(o, path))
+			if ws.pods.add(w, w.labels); ws.byAddress[w.address()] == nil {
+				ws.byAddress[w.address()] = w
+			}
 		} else if a, ok := autoscalerOf(o); ok {
-			ws.autoscalers = append(ws.autoscalers, a)
+			ws.autoscalers[a.target] = append(ws.autoscalers[a.target], a)
+		}
+	}
+	for i, budget := range slices.Backward(inv.byKind["PodDisruptionBudget"]) {
+		for _, w := range ws.selectedBy(budget) {
+			if budget.Group() == "policy" {
+				ws.firstBudget[w.ID()] = i
+			}
 		}
 	}
 	return ws
@@ -85,9 +99,9 @@ func (ws workloads) cannotWork(o manifest.Object) diag.List {
 
 // rendered finds one of the tenant's own objects. Unlike find, it leaves out the cluster's facts.
 func (ws workloads) rendered(at address) *manifest.Object {
-	for i, o := range ws.objects {
-		if at == (address{o.Kind(), o.Namespace(), o.Name()}) {
-			return &ws.objects[i]
+	for _, o := range ws.byName[address{kind: at.kind, name: at.name}] {
+		if o.Namespace() == at.namespace {
+			return o
 		}
 	}
 	return nil

@@ -66,7 +66,7 @@ func (w *worker) blame(r *rendering, findings diag.List) {
 
 // inquiries starts one for each finding that has a field and that the user will see.
 func (w *worker) inquiries(r *rendering, findings diag.List) (all []*inquiry) {
-	written := sync.OnceValue(r.tenant.Written)
+	written := sync.OnceValue(func() writtenIndex { return indexWritten(r.tenant.Written()) })
 	for i, d := range findings {
 		d.Tenants = []string{r.tenant.Name}
 		shown, _ := w.fleet.Rules.Apply(diag.List{d})
@@ -157,9 +157,13 @@ func (q *inquiry) isProvedBy(again *rendering, suspect *fleet.Written) bool {
 		return false
 	}
 	d := *q.finding
+	name := q.target.nameIn(again, d.Name)
 	mended := !slices.ContainsFunc(again.findings, func(e diag.Diagnostic) bool {
+		if e.Name != name || e.Code != d.Code || e.Kind != d.Kind {
+			return false
+		}
 		hasMoved := !isScalar(q.value) && e.Name == d.Name && e.Reason == d.Reason && e.Subject == d.Subject && e.Value == d.Value
-		return e.Code == d.Code && e.Kind == d.Kind && e.Name == q.target.nameIn(again, d.Name) && (e.Field.Equal(d.Field) || hasMoved)
+		return e.Field.Equal(d.Field) || hasMoved
 	})
 	if mended && isComparedWith(d, q.value, suspect) {
 		return true

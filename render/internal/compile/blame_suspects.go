@@ -15,7 +15,7 @@ import (
 const mostSuspects = 6
 
 // suspects lists the written values that show in a rejected field, likeliest first.
-func suspects(written []fleet.Written, d diag.Diagnostic, value any) []*fleet.Written {
+func suspects(written writtenIndex, d diag.Diagnostic, value any) []*fleet.Written {
 	text, scalar := textOf(value), isScalar(value)
 	// The object's name is in many a subject, and says nothing of the field.
 	quoted := maskWord(d.Subject, d.Name) + " " + d.Value
@@ -34,11 +34,9 @@ func suspects(written []fleet.Written, d diag.Diagnostic, value any) []*fleet.Wr
 		// A rule over a whole map, such as a CRD's, need not name the value that breaks it.
 		return isComparedWith(d, value, w) || hasWord(text, w.Text) && (isNamed(w) || d.Severity == diag.Error)
 	}
-	var found []*fleet.Written
-	for i := range written {
-		if isSuspect(&written[i]) {
-			found = append(found, &written[i])
-		}
+	found := slices.DeleteFunc(written.mayShowIn(text, d.Field.Last().Key, d.Subject), func(w *fleet.Written) bool { return !isSuspect(w) })
+	if len(found) == 0 {
+		return nil
 	}
 	rank := func(w *fleet.Written) int {
 		rank := 0

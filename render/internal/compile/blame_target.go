@@ -18,32 +18,17 @@ type target struct {
 }
 
 func (r *rendering) targetOf(d diag.Diagnostic) target {
-	t := target{kind: d.Kind, origin: d.Pos, field: d.Field}
-	if i := slices.IndexFunc(r.objects, func(o manifest.Object) bool { return o.Kind() == d.Kind && o.Name() == d.Name }); i >= 0 {
-		t.origin = r.objects[i].OriginOf(nil)
-		for _, o := range r.objects[:i] {
-			if t.isLike(o) {
-				t.nth++
-			}
-		}
+	t, found := r.index().byName[[2]string{d.Kind, d.Name}]
+	if !found {
+		t = target{kind: d.Kind, origin: d.Pos}
 	}
+	t.field = d.Field
 	return t
 }
 
-func (t target) isLike(o manifest.Object) bool {
-	return o.OriginOf(nil) == t.origin && o.Kind() == t.kind
-}
-
 func (t target) objectIn(r *rendering) (manifest.Object, bool) {
-	skip := t.nth
-	for _, o := range r.objects {
-		if !t.isLike(o) {
-			continue
-		}
-		if skip == 0 {
-			return o, true
-		}
-		skip--
+	if alike := r.index().byOrigin[kindAndOrigin{t.kind, t.origin}]; t.nth < len(alike) {
+		return alike[t.nth], true
 	}
 	return manifest.Object{}, false
 }

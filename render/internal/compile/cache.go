@@ -26,6 +26,8 @@ type Cache interface {
 type cacheEntry struct {
 	key  [sha256.Size]byte
 	data []byte
+	// texts are the large files, which data names by their digests.
+	texts [][]byte
 }
 
 // cacheKey covers the limits, as a tenant may pass only because they were raised.
@@ -39,6 +41,9 @@ func (c *compiler) cacheKey(t *fleet.Tenant) (key [sha256.Size]byte, cacheable b
 
 func (c *compiler) store(o *outcome) {
 	if o.unstored != nil {
+		for _, text := range o.unstored.texts {
+			c.texts.store(c.Cache, text)
+		}
 		c.Cache.Put(o.unstored.key, o.unstored.data)
 		o.unstored = nil
 	}
@@ -54,11 +59,19 @@ func (w *worker) remember(key [sha256.Size]byte, o *outcome, known *secret.Value
 	if o.secret && slices.ContainsFunc(o.shared, func(file sharedFile) bool { return file.ID.Kind == "Secret" }) {
 		return // even its digest would let a reader test guesses
 	}
-	c := &codec{}
-	c.outcome(o, true)
+	c, entry := &codec{}, &cacheEntry{key: key}
+	c.outcome(o, func(data *[]byte) {
+		isLarge := len(*data) >= smallestShared
+		if c.flag(&isLarge); !isLarge {
+			c.bytes(data)
+			return
+		}
+		c.digest(new(w.texts.digestOf(*data)))
+		entry.texts = append(entry.texts, *data)
+	})
 	// A secret can also be part of a name or a host.
 	if !o.secret || known.Hide(string(c.data)) == string(c.data) {
-		o.unstored = &cacheEntry{key, c.data}
+		entry.data, o.unstored = c.data, entry
 	}
 }
 
@@ -69,15 +82,30 @@ func (w *worker) recall(key [sha256.Size]byte) *outcome {
 		return nil
 	}
 	c, o := &codec{data: data, reading: true}, &outcome{}
-	if c.outcome(o, !w.SkipFiles); c.failed || o.secret && !w.SkipFiles {
+	readFile := func(data *[]byte) {
+		var isLarge bool
+		var name digest
+		if c.flag(&isLarge); !isLarge {
+			c.bytes(data)
+			return
+		}
+		c.digest(&name)
+		*data = w.texts.recall(w.Cache, name)
+		c.failed = c.failed || *data == nil
+	}
+	if w.SkipFiles {
+		readFile = nil
+	}
+	if c.outcome(o, readFile); c.failed || o.secret && !w.SkipFiles {
 		return nil
 	}
 	return o
 }
 
 // outcome lays an outcome out. Its files come last, so that a run that only
-// checks need not read them, and are left out where they hold a secret.
-func (c *codec) outcome(o *outcome, withFiles bool) {
+// checks need not read them, and are left out where they hold a secret. content lays
+// out the bytes of one, and is nil to leave the files out.
+func (c *codec) outcome(o *outcome, content func(*[]byte)) {
 	c.text(&o.path, &o.helmRelease)
 	c.pos(&o.pathPos)
 	c.flag(&o.secret)
@@ -100,21 +128,25 @@ func (c *codec) outcome(o *outcome, withFiles bool) {
 	each(c, (*[]diag.Diagnostic)(&o.findings), c.finding)
 	each(c, &o.shared, func(file *sharedFile) {
 		c.file(&file.File)
-		digest := file.digest[:]
-		c.bytes(&digest)
-		copy(file.digest[:], digest)
+		c.digest(&file.digest)
 		each(c, &file.claims, c.claim)
 	})
-	if o.secret || !withFiles {
+	if o.secret || content == nil {
 		return
 	}
 	each(c, &o.own, func(file *File) {
 		c.file(file)
-		c.bytes(&file.Data)
+		content(&file.Data)
 	})
 	for i := range o.shared {
-		c.bytes(&o.shared[i].Data)
+		content(&o.shared[i].Data)
 	}
+}
+
+func (c *codec) digest(d *digest) {
+	data := d[:]
+	c.bytes(&data)
+	copy(d[:], data)
 }
 
 func (c *codec) file(file *File) {

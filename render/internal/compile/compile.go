@@ -60,13 +60,14 @@ type compiler struct {
 	crds        *kube.CRDs
 	limits      limit.Limits
 	sources     *sources
+	texts       *texts
 	patcher     *kustomize.Patcher
 	replacer    *images.Replacer
 	serverCache *kube.Cache
 }
 
 func newCompiler(f *fleet.Fleet, limits limit.Limits, options Options) *compiler {
-	return &compiler{Options: options, fleet: f, crds: (*kube.CRDs)(nil).With(f.CRDs), limits: limits, sources: &sources{}, patcher: kustomize.NewPatcher(), replacer: new(images.Replacer), serverCache: kube.NewCache()}
+	return &compiler{Options: options, fleet: f, crds: (*kube.CRDs)(nil).With(f.CRDs), limits: limits, sources: newSources(), texts: newTexts(), patcher: kustomize.NewPatcher(), replacer: new(images.Replacer), serverCache: kube.NewCache()}
 }
 
 // newWorker returns a worker for one goroutine. For a retry it shares no charts
@@ -74,7 +75,7 @@ func newCompiler(f *fleet.Fleet, limits limit.Limits, options Options) *compiler
 func (c *compiler) newWorker(retry bool) *worker {
 	if retry {
 		own := *c
-		own.sources, own.patcher, own.serverCache = &sources{}, kustomize.NewPatcher(), kube.NewCache()
+		own.sources, own.patcher, own.serverCache = newSources(), kustomize.NewPatcher(), kube.NewCache()
 		c = &own
 	}
 	return &worker{compiler: c, evaluator: plan.NewEvaluator(c.fleet)}
@@ -155,11 +156,17 @@ func (c *compiler) chooseTenants() ([]*fleet.Tenant, diag.List) {
 // has an error, and the tenants that were skipped yield nothing.
 func (c *compiler) outcomes(ctx context.Context, tenants []*fleet.Tenant) (outcomes []*outcome, stopped diag.List, err error) {
 	// The API server's code is set to one version at a time, for the whole process.
+	// Tenants of one release come together too, so that few are loaded at once.
 	order := make([]int, len(tenants))
-	for i := range order {
-		order[i] = i
+	releases := make([]string, len(tenants))
+	for i, t := range tenants {
+		if order[i] = i; t.Version() != nil {
+			releases[i] = t.Version().String() // which an image-only release has from its base
+		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(tenants[a].KubeVersion.Minor, tenants[b].KubeVersion.Minor) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(tenants[a].KubeVersion.Minor, tenants[b].KubeVersion.Minor), cmp.Compare(releases[a], releases[b]))
+	})
 
 	var done atomic.Int64
 	jobs := limit.Jobs[*outcome]{

@@ -14,8 +14,8 @@ import (
 )
 
 // fileOf returns an object's file in a folder that stands for one namespace.
-func fileOf(folder, namespace string, o manifest.Object) File {
-	return File{Path: path.Join(folder, transform.FileName(o, namespace)), Data: slices.Clip(o.YAML()), ID: o.ID(), Origin: o.OriginOf(nil)}
+func (c *compiler) fileOf(folder, namespace string, o manifest.Object) File {
+	return File{Path: path.Join(folder, transform.FileName(o, namespace)), Data: c.texts.of(o), ID: o.ID(), Origin: o.OriginOf(nil)}
 }
 
 // ownFiles lays out the tenant's folder: plain manifests, or for Helm a chart around them.
@@ -23,7 +23,7 @@ func (c *compiler) ownFiles(r *rendering) (files []File, findings diag.List) {
 	t, folder := r.tenant, r.plan.Path
 	if t.Deployer != fleet.ByHelm {
 		for _, o := range r.own {
-			files = append(files, fileOf(folder, t.Namespace, o))
+			files = append(files, c.fileOf(folder, t.Namespace, o))
 		}
 		return files, nil
 	}
@@ -31,7 +31,7 @@ func (c *compiler) ownFiles(r *rendering) (files []File, findings diag.List) {
 	hooks, encryptedHooks := map[string]int{}, map[string]manifest.Object{}
 	for _, o := range r.own {
 		inner := wrapper.FolderOf(o)
-		file := fileOf(path.Join(folder, inner), t.Namespace, o)
+		file := c.fileOf(path.Join(folder, inner), t.Namespace, o)
 		// Hooks for different events may have one name.
 		if hooks[file.Path]++; inner == wrapper.HooksFolder && hooks[file.Path] > 1 {
 			file.Path = fmt.Sprintf("%s_%d.yaml", strings.TrimSuffix(file.Path, ".yaml"), hooks[file.Path])

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"crypto/sha256"
 	"maps"
 	"path"
 	"slices"
@@ -41,7 +40,7 @@ type outcome struct {
 // sharedFile is a file outside the tenant's folder, which others may yield too.
 type sharedFile struct {
 	File
-	digest [sha256.Size]byte
+	digest digest
 	claims []check.Claim
 }
 
@@ -64,9 +63,7 @@ func (w *worker) outcomeOf(t *fleet.Tenant) *outcome {
 	if cacheable {
 		w.remember(key, o, known)
 	}
-	if w.SkipFiles {
-		o.own = nil
-	}
+	w.keepFiles(o)
 	return o
 }
 
@@ -85,9 +82,9 @@ func (w *worker) conclude(r *rendering, known *secret.Values) *outcome {
 	}
 	share := func(folder string, objects []manifest.Object) {
 		for _, object := range objects {
-			file := fileOf(folder, "", object)
+			file := w.fileOf(folder, "", object)
 			size += len(file.Data)
-			o.shared = append(o.shared, sharedFile{file, sha256.Sum256(file.Data), check.Claims([]manifest.Object{object})})
+			o.shared = append(o.shared, sharedFile{file, w.texts.digestOf(file.Data), check.Claims([]manifest.Object{object})})
 		}
 	}
 	share(path.Join("_cluster", r.tenant.Cluster, w.fleet.Name), r.admin)

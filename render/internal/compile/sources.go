@@ -2,23 +2,27 @@ package compile
 
 import (
 	"io/fs"
+	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/helm"
 	"github.com/fleetgen/fleetgen/render/internal/kustomize"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
+	"github.com/fleetgen/fleetgen/render/internal/memo"
 	"github.com/fleetgen/fleetgen/render/internal/plan"
 	"github.com/fleetgen/fleetgen/render/internal/transform"
 )
 
-// sources holds each release's charts and kustomizations, which are loaded
-// once for all of its tenants.
+// sources holds the charts and kustomizations of the releases in use, which are loaded
+// once for all their tenants. Tenants come in order of release, so the earlier ones can go.
 type sources struct {
-	lock   sync.Mutex
-	byTree map[*fleet.Tree]treeSources
+	byTree memo.Map[*fleet.Tree, treeSources]
+}
+
+func newSources() *sources {
+	return &sources{memo.Map[*fleet.Tree, treeSources]{Capacity: runtime.GOMAXPROCS(0)}}
 }
 
 type treeSources struct {
@@ -33,19 +37,13 @@ func newTreeSources(files fs.FS) treeSources {
 }
 
 func (s *sources) of(tree *fleet.Tree) treeSources {
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if s.byTree == nil {
-		s.byTree = map[*fleet.Tree]treeSources{}
-	}
-	if _, loaded := s.byTree[tree]; !loaded {
+	return s.byTree.Get(tree, func() treeSources {
 		loaded := newTreeSources(tree.Files)
 		if len(tree.Changed) > 0 {
 			loaded.onDisk = new(newTreeSources(tree.WithOriginalPayloads()))
 		}
-		s.byTree[tree] = loaded
-	}
-	return s.byTree[tree]
+		return loaded
+	})
 }
 
 // gather returns the objects of all of a plan's sources, without dropped hooks and

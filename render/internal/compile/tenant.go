@@ -31,6 +31,7 @@ type rendering struct {
 	quotaUses           []kube.QuotaUse
 	findings            diag.List
 	complete            bool
+	indexed             *objectIndex
 }
 
 // renderTenant is the pipeline for one tenant.

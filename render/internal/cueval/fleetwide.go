@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
 )
 
 // CUE evaluates a whole package again for each tenant that is filled in. fleet.teams and
@@ -27,7 +28,9 @@ func disableFleetWide(files []*ast.File) (restore func()) {
 			}
 		}
 		if chosen != nil {
-			*decls = append(kept, &ast.Comprehension{Clauses: []ast.Clause{&ast.IfClause{Condition: ast.NewBool(false)}}, Value: &ast.StructLit{Elts: chosen}})
+			// As [{...}][0], since CUE would prepare each field that stands directly under an "if".
+			body := &ast.EmbedDecl{Expr: &ast.IndexExpr{X: ast.NewList(&ast.StructLit{Elts: chosen}), Index: ast.NewLit(token.INT, "0")}}
+			*decls = append(kept, &ast.Comprehension{Clauses: []ast.Clause{&ast.IfClause{Condition: ast.NewBool(false)}}, Value: &ast.StructLit{Elts: []ast.Decl{body}}})
 			undo = append(undo, func() { *decls = original })
 		}
 	}

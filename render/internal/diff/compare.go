@@ -20,19 +20,25 @@ func Compare(result *compile.Result, plan *output.Plan, findings diag.List) *Rep
 
 	// A shared file may quote the secret of any tenant that shares it, so all
 	// are read before any is compared.
+	texts := new(sharedTexts)
 	parallel.Each(len(owners), func(i int) {
 		var settings []any
 		if o := owners[i]; len(o.tenants) == 1 {
 			settings = slices.Concat(result.Settings.Of(o.tenants[0].Name), plan.PreviousSettings.Of(o.tenants[0].Name))
 		}
-		owners[i].read(settings)
+		owners[i].read(settings, texts)
 	})
 	for _, o := range owners {
 		for _, t := range o.tenants {
 			t.owners = append(t.owners, o)
 		}
 	}
-	parallel.Each(len(owners), func(i int) { owners[i].compare(secretsOf(owners[i].tenants)) })
+	parallel.Each(len(owners), func(i int) {
+		owners[i].compare(secretsOf(owners[i].tenants))
+		for _, e := range owners[i].edits {
+			e.from, e.to = texts.share(e.from), texts.share(e.to)
+		}
+	})
 
 	var edits []*edit
 	var unreadable []string

@@ -30,7 +30,7 @@ type changedFile struct {
 }
 
 // read parses the changed files and finds the secrets.
-func (o *owner) read(settings []any) {
+func (o *owner) read(settings []any, texts *sharedTexts) {
 	var all []manifest.Object
 	parse := func(objects []*located, data []byte, file, folder, namespace string) []*located {
 		if data == nil {
@@ -41,7 +41,9 @@ func (o *owner) read(settings []any) {
 			o.unreadable = append(o.unreadable, file)
 			return objects
 		}
-		object = object.InNamespace(namespace)
+		if object = object.InNamespace(namespace); len(data) > 4*longText {
+			object.Data = texts.shareIn(object.Data)
+		}
 		all = append(all, object)
 		return append(objects, &located{object, folder})
 	}

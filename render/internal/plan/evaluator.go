@@ -10,6 +10,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
+	"github.com/fleetgen/fleetgen/render/internal/memo"
 	"github.com/fleetgen/fleetgen/render/internal/node"
 )
 
@@ -17,14 +18,14 @@ import (
 // has its own, so that none waits for another.
 type Evaluator struct {
 	fleet    *fleet.Fleet
-	packages map[*fleet.Tree]*releaseSchema
+	packages memo.Map[*fleet.Tree, *releaseSchema]
 	// releasesWith lists the releases that have a setting, by its path.
 	releasesWith map[string][]*fleet.Release
 }
 
 // NewEvaluator returns an evaluator that compiles releases as it meets them.
 func NewEvaluator(f *fleet.Fleet) *Evaluator {
-	return &Evaluator{fleet: f, packages: map[*fleet.Tree]*releaseSchema{}, releasesWith: map[string][]*fleet.Release{}}
+	return &Evaluator{fleet: f, packages: memo.Map[*fleet.Tree, *releaseSchema]{Capacity: 16}, releasesWith: map[string][]*fleet.Release{}}
 }
 
 // releaseSchema is a release's CUE, compiled.
@@ -50,10 +51,8 @@ func (e *Evaluator) schemaOf(release *fleet.Release) (*releaseSchema, diag.List)
 	if findings != nil {
 		return nil, findings
 	}
-	if e.packages[tree] == nil {
-		e.packages[tree] = newReleaseSchema(tree)
-	}
-	return e.packages[tree], e.packages[tree].findings
+	p := e.packages.Get(tree, func() *releaseSchema { return newReleaseSchema(tree) })
+	return p, p.findings
 }
 
 // evaluated is a tenant unified with its release.
