@@ -19,8 +19,11 @@ const maxCandidates = 64
 // it takes the one that fits the most other edits.
 func commonPatterns(edits []*edit, isJSON bool, textOf func(*edit) string) []string {
 	texts, patterns := make([]string, len(edits)), make([]string, len(edits))
+	var shared sharedTexts
 	for i, e := range edits {
-		texts[i] = textOf(e)
+		if texts[i] = textOf(e); len(texts[i]) >= longText {
+			texts[i] = shared.share(texts[i])
+		}
 		patterns[i] = e.Tenant.names().mark(texts[i], isJSON)
 	}
 	if !slices.ContainsFunc(patterns, func(pattern string) bool { return pattern != patterns[0] }) {
