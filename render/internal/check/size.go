@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
@@ -20,7 +21,7 @@ const clientSideLimit diag.Reason = "too large for client-side apply"
 
 // tooLargeFor leaves out the limit of client-side apply for a deployer that does not use it.
 func tooLargeFor(t Tenant, o manifest.Object) diag.List {
-	findings := TooLarge(o)
+	findings := tooLarge(o, t.Server.Cache)
 	if t.NoClientSideApply && len(findings) > 0 && findings[0].Reason == clientSideLimit {
 		findings[0].Severity = diag.Off
 	}
@@ -28,9 +29,16 @@ func tooLargeFor(t Tenant, o manifest.Object) diag.List {
 }
 
 // TooLarge warns of an object that the server accepts, but that cannot be applied or stored.
-func TooLarge(o manifest.Object) diag.List {
+func TooLarge(o manifest.Object) diag.List { return tooLarge(o, nil) }
+
+func tooLarge(o manifest.Object, cache *kube.Cache) diag.List {
 	annotations := manifest.Fields(o.Data, "metadata", "annotations")
-	stored := jsonSize(o.Data)
+	var stored int
+	if spec := manifest.Fields(o.Data, "spec"); cache != nil && spec != nil && o.IsCRD() {
+		stored = jsonSize(manifest.Set(o.Data, "", "spec")) - len(`""`) + cache.SpecSize(spec, jsonSize)
+	} else {
+		stored = jsonSize(o.Data)
+	}
 	if annotations == nil { // apply adds them
 		stored += len(`,"annotations":{}`)
 	}

@@ -35,12 +35,14 @@ type Cache struct {
 	// tenants share its data. The key is a pointer, so the address is not reused
 	// while the entry lasts.
 	crdDigests memo.Map[unsafe.Pointer, digest]
+	crdSizes   memo.Map[unsafe.Pointer, int]
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
 	c := new(Cache)
 	c.verdicts.Capacity, c.customKinds.Capacity, c.crdDigests.Capacity = 4096, 256, 64
+	c.crdSizes.Capacity = c.crdDigests.Capacity
 	return c
 }
 
@@ -95,6 +97,11 @@ func (c *Cache) objectDigest(o manifest.Object) digest {
 func (c *Cache) crdDigest(definition crd) digest {
 	spec := manifest.Fields(definition.Data, "spec")
 	return c.crdDigests.Get(reflect.ValueOf(spec).UnsafePointer(), func() digest { return digestOf(spec) })
+}
+
+// SpecSize returns what measure gives for a CRD's spec, and measures a spec that tenants share only once.
+func (c *Cache) SpecSize(spec manifest.Map, measure func(any) int) int {
+	return c.crdSizes.Get(reflect.ValueOf(spec).UnsafePointer(), func() int { return measure(spec) })
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}

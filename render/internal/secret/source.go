@@ -1,12 +1,15 @@
 package secret
 
 import (
+	"bytes"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"strings"
 	"testing/fstest"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/memo"
 	"github.com/fleetgen/fleetgen/render/internal/textfile"
 )
 
@@ -74,7 +77,8 @@ func (s *Source) linesFor(pos diag.Pos) []string {
 // readLines gives nothing for a file that cannot be read: the finding stands without an excerpt.
 func readLines(fsys fs.FS, name string) []string {
 	// Opening a named pipe would block.
-	if info, err := fs.Stat(fsys, name); err != nil || !info.Mode().IsRegular() {
+	info, err := fs.Stat(fsys, name)
+	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	file, err := fsys.Open(name)
@@ -82,9 +86,31 @@ func readLines(fsys fs.FS, name string) []string {
 		return nil
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, mostSourceBytes))
-	if err != nil {
+	text := bytes.NewBuffer(make([]byte, 0, min(info.Size(), mostSourceBytes)+bytes.MinRead))
+	if _, err := text.ReadFrom(io.LimitReader(file, mostSourceBytes)); err != nil {
 		return nil
 	}
-	return strings.Split(string(textfile.Decode(text)), "\n")
+	key := maphash.Bytes(textSeed, text.Bytes())
+	split := func() splitText {
+		return splitText{text.Bytes(), strings.Split(string(textfile.Decode(text.Bytes())), "\n")}
+	}
+	if text.Len() >= largeText {
+		if known := largeTexts.Get(key, split); bytes.Equal(known.text, text.Bytes()) {
+			return known.lines
+		}
+	}
+	return split().lines
 }
+
+// A finding in a large CRD comes up for every tenant, so such a file is split only once.
+const largeText = 64 << 10
+
+type splitText struct {
+	text  []byte
+	lines []string
+}
+
+var (
+	textSeed   = maphash.MakeSeed()
+	largeTexts = memo.Map[uint64, splitText]{Capacity: 8 << 20, Size: func(_ uint64, s splitText) int { return len(s.text) }}
+)
