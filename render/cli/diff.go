@@ -45,6 +45,7 @@ Examples:
 }
 
 func runDiff(in *invocation) error {
+	defer tightenCollector()()
 	if err := checkDiffFlags(in); err != nil {
 		return err
 	}
