@@ -32,7 +32,7 @@ func (f *fleet) requireEqual(ours, other timed) error {
 			return err
 		}
 		if len(got) < len(want) { // those that need an administrator's rights are elsewhere
-			if err := addShared(got, want, filepath.Join(ours.out, "_cluster"), tenant); err != nil {
+			if err := addShared(got, want, filepath.Join(ours.out, "_cluster", tenant), tenant); err != nil {
 				return err
 			}
 		}
@@ -53,7 +53,7 @@ func (f *fleet) requireEqual(ours, other timed) error {
 	return nil
 }
 
-// addShared adds the wanted objects that are in the folder of all tenants.
+// addShared adds the wanted objects that are in the folder of the tenant's cluster.
 func addShared(got, want map[string]object, dir, namespace string) error {
 	shared, err := readObjects(dir, namespace)
 	for name, o := range shared {
