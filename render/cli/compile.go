@@ -21,7 +21,7 @@ import (
 func selectionFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "tenant", Usage: "only tenants whose name matches `GLOB`; repeat for \"or\""},
-		&cli.StringSliceFlag{Name: "select", Usage: "only tenants with `KEY=VALUE`: a tag, wave, cluster or group; repeat for \"and\""},
+		&cli.StringSliceFlag{Name: "select", Usage: "only tenants with `KEY=VALUE`, or != < <= > >=, for a tag, a field such as wave, config.PATH or values.CHART.PATH; repeat for \"and\""},
 	}
 }
 
@@ -62,12 +62,12 @@ func (in *invocation) compileOptions() (compile.Options, error) {
 		return options, err
 	}
 	options.Select.Tenants = in.StringSlice("tenant")
-	for _, condition := range in.StringSlice("select") {
-		key, value, found := strings.Cut(condition, "=")
-		if !found || key == "" {
-			return options, fmt.Errorf("--select takes KEY=VALUE, not %q", condition)
+	for _, text := range in.StringSlice("select") {
+		condition, err := compile.ParseCondition(text)
+		if err != nil {
+			return options, err
 		}
-		options.Select.Where = append(options.Select.Where, compile.Condition{Key: key, Value: value})
+		options.Select.Where = append(options.Select.Where, condition)
 	}
 	return options, nil
 }

@@ -18,12 +18,14 @@ func explainCommand() *cli.Command {
 		Name:      "explain",
 		Usage:     "show each setting of a tenant, the line that set it and what it overrode",
 		ArgsUsage: "TENANT [PATH]",
-		Description: `PATH names one setting or a map of them; "config." may be left out. With a glob as TENANT,
-or --all in its place, each distinct value is shown with the tenants that have it.
+		Description: `PATH names one setting or a map of them; "config." may be left out. values.CHART.PATH is what
+a chart finally gets. With a glob as TENANT, or --all in its place,
+each distinct value is shown with the tenants that have it.
 
 Examples:
   fleetgen explain acme
   fleetgen explain acme config.replicas
+  fleetgen explain acme values.shop.resources
   fleetgen explain --all replicas
   fleetgen explain 'eu-*' namespace --format json`,
 		Flags: []cli.Flag{

@@ -19,19 +19,20 @@ func listCommand() *cli.Command {
   fleetgen list --select wave=canary
   fleetgen list --pending                           what does not run the published output yet
   fleetgen list --changed origin/deployed/shop      what has to be deployed, and removed
+  fleetgen list --columns name,config.replicas --select 'kubeVersion<1.33' --format csv
   fleetgen list --changed 3f9c2a7 --format github-matrix --batch 10`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "pending", Usage: "only tenants that have not been in-sync with the published output", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "changed", Usage: "only tenants whose output differs from that of `COMMIT`, the output commit last deployed; repeat for \"or\""},
 			&cli.IntFlag{Name: "batch", Usage: "give each job up to `N` tenants of one wave", DefaultText: "a job for each tenant"},
-			&cli.StringFlag{Name: "format", Value: "table", Usage: "`FORMAT`: table, json, batches, azure-matrix or github-matrix"},
-		}, publicationFlags(), compileFlags()),
+			&cli.StringFlag{Name: "format", Value: "table", Usage: "`FORMAT`: table, json, csv, batches, azure-matrix or github-matrix"},
+		}, questionFlags(), publicationFlags(), compileFlags()),
 		Action: action(0, 0, runList),
 	}
 }
 
 func runList(in *invocation) error {
-	format, err := in.choice("format", "table", "json", "batches", "azure-matrix", "github-matrix")
+	format, err := in.choice("format", "table", "json", "csv", "batches", "azure-matrix", "github-matrix")
 	where, badPlace := in.publication()
 	switch {
 	case err != nil || badPlace != nil:
@@ -42,6 +43,9 @@ func runList(in *invocation) error {
 		return fmt.Errorf("--batch must be at least 1, not %d", in.Int("batch"))
 	case slices.Contains(in.StringSlice("changed"), ""): // most likely a variable that is not set
 		return errors.New("--changed needs a value; leave it out for the first deployment")
+	}
+	if err := checkQuestionFlags(in, format); err != nil {
+		return err
 	}
 	w, selection, err := in.openSelection()
 	if err != nil {

@@ -12,6 +12,9 @@ import (
 )
 
 func printListing(in *invocation, format string, listing *rollout.Listing) error {
+	if asksQuestion(in, format) {
+		return printAnswer(in, format, listing)
+	}
 	size := in.Int("batch")
 	var batches []rollout.Job
 	if size > 0 {

@@ -95,7 +95,11 @@ func Compile(ctx context.Context, fsys fs.FS, options Options) (*Result, error) 
 	}
 	c := newCompiler(f, limits, options)
 	c.fsys = fsys
-	tenants, findings := c.chooseTenants()
+	selected, err := c.Select.Of(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	tenants, findings := c.onTrial(selected)
 	if findings != nil {
 		return nil, findings.Merge()
 	}
@@ -132,15 +136,15 @@ func Load(ctx context.Context, fsys fs.FS) (*fleet.Fleet, error) {
 	return fleet.Load(ctx, fsys, limits)
 }
 
-func (c *compiler) chooseTenants() ([]*fleet.Tenant, diag.List) {
-	tenants, findings := c.Select.Of(c.fleet)
+// onTrial puts tenants on the release and the Kubernetes version that the options name.
+func (c *compiler) onTrial(tenants []*fleet.Tenant) ([]*fleet.Tenant, diag.List) {
 	if c.KubeVersion != "" {
 		for i, t := range tenants {
 			tenants[i] = t.OnKubeVersion(c.KubeVersion)
 		}
 	}
-	if findings != nil || c.Release == "" {
-		return tenants, findings
+	if c.Release == "" {
+		return tenants, nil
 	}
 	release, findings := c.fleet.Release(c.Release, diag.Pos{})
 	if findings != nil {

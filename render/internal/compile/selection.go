@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -11,22 +13,19 @@ import (
 
 // Selection narrows a run to some tenants. The zero value takes all.
 type Selection struct {
-	Tenants []string // globs, of which any must match
-	Where   []Condition
+	Tenants []string    // globs, of which any must match
+	Where   []Condition // of which all must hold
 }
-
-// Condition is one KEY=VALUE, of which all must hold. Key is "wave", "cluster",
-// "group" or a tag.
-type Condition struct{ Key, Value string }
 
 // IsPartial reports whether the selection may leave tenants out.
 func (s Selection) IsPartial() bool { return len(s.Tenants)+len(s.Where) > 0 }
 
-// Of returns the selected tenants by name. It is an error to select none.
-func (s Selection) Of(f *fleet.Fleet) ([]*fleet.Tenant, diag.List) {
+// Of returns the selected tenants by name. It is an error to select none. The error
+// is a diag.List unless ctx ended.
+func (s Selection) Of(ctx context.Context, f *fleet.Fleet) ([]*fleet.Tenant, error) {
 	if len(f.Tenants) == 0 {
 		return nil, append(slices.Clone(f.Findings), diag.New(diag.Input, diag.Pos{File: "tenants"}, "the fleet has no tenants").
-			WithHint("add a file for each, such as tenants/acme.yaml; it may be empty"))
+			WithHint("add a file for each, such as tenants/acme.yaml; it may be empty")).Merge()
 	}
 	var findings diag.List
 	for _, glob := range s.Tenants {
@@ -35,52 +34,167 @@ func (s Selection) Of(f *fleet.Fleet) ([]*fleet.Tenant, diag.List) {
 			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "--tenant %q matches no tenant", glob).WithHint("%s", diag.Suggest(glob, names, "tenants")))
 		}
 	}
-	for _, condition := range s.Where {
-		if !slices.ContainsFunc(f.Tenants, condition.holds) {
-			findings = append(findings, condition.unmatched(f.Tenants))
+	var onFields, onSettings []Condition
+	for _, c := range s.Where {
+		if IsSettingPath(c.Key) && !isTag(f, c.Key) {
+			onSettings = append(onSettings, c)
+		} else {
+			onFields, findings = append(onFields, c), append(findings, c.checkField(f)...)
 		}
 	}
-	selected := slices.DeleteFunc(slices.Clone(f.Tenants), func(t *fleet.Tenant) bool { return !s.Takes(t) })
-	if len(selected) == 0 && findings == nil {
-		findings = diag.List{diag.New(diag.Input, diag.Pos{}, "no tenant matches the whole selection").WithHint("every --select must hold, and one --tenant")}
+	if findings != nil {
+		return nil, findings.Merge()
 	}
-	return selected, findings
+
+	// Settings take an evaluation, so only the tenants that are left get one.
+	tenants := slices.DeleteFunc(slices.Clone(f.Tenants), func(t *fleet.Tenant) bool { return !s.isNamed(t) || t.Retired && onSettings != nil })
+	fields := fieldReaders(f, onFields)
+	tenants, findings = filter(tenants, onFields, func(t *fleet.Tenant, i int) any { return fields[i](t) })
+	if onSettings != nil && len(tenants) > 0 && findings == nil {
+		var paths []string
+		for _, c := range onSettings {
+			paths = append(paths, c.Key)
+		}
+		values, err := readSettings(ctx, f, tenants, paths, false)
+		if err != nil {
+			return nil, err
+		}
+		tenants, findings = filter(tenants, onSettings, func(t *fleet.Tenant, i int) any { return values[t.Name][i] })
+	}
+	switch {
+	case findings != nil:
+		return nil, findings.Merge()
+	case len(tenants) > 0:
+		return tenants, nil
+	case len(s.Tenants) == 0 && len(s.Where) == 1:
+		return nil, diag.List{s.Where[0].unmatched()}
+	}
+	return nil, diag.List{diag.New(diag.Input, diag.Pos{}, "no tenant matches the whole selection").WithHint("every --select must hold, and one --tenant")}
 }
+
+// TakesDeleted reports whether the selection covers a tenant of which only an output's record is left.
+func (s Selection) TakesDeleted(f *fleet.Fleet, record fleet.Tenant) bool {
+	record.Deployer = cmp.Or(record.Deployer, fleet.ByKubectl)
+	fields := fieldReaders(f, s.Where)
+	taken, _ := filter([]*fleet.Tenant{&record}, s.Where, func(t *fleet.Tenant, i int) any { return fields[i](t) })
+	isUnknown := func(c Condition) bool { return !slices.Contains(recordedKeys, c.Key) }
+	return s.isNamed(&record) && len(taken) == 1 && !slices.ContainsFunc(s.Where, isUnknown)
+}
+
+var recordedKeys = []string{"wave", "cluster", "namespace", "release", "deployer"}
 
 func named(t *fleet.Tenant, glob string) bool { return glob != "" && diag.Glob(glob, t.Name) }
 
-// Takes reports whether a tenant is selected.
-func (s Selection) Takes(t *fleet.Tenant) bool {
-	return (len(s.Tenants) == 0 || slices.ContainsFunc(s.Tenants, func(glob string) bool { return named(t, glob) })) &&
-		!slices.ContainsFunc(s.Where, func(c Condition) bool { return !c.holds(t) })
+func (s Selection) isNamed(t *fleet.Tenant) bool {
+	return len(s.Tenants) == 0 || slices.ContainsFunc(s.Tenants, func(glob string) bool { return named(t, glob) })
 }
 
-func (c Condition) holds(t *fleet.Tenant) bool { return slices.Contains(c.values(t), c.Value) }
-
-func (c Condition) values(t *fleet.Tenant) []string {
-	switch {
-	case c.Key == "wave" && t.Wave != "":
-		return []string{t.Wave}
-	case c.Key == "cluster":
-		return []string{t.Cluster}
-	case c.Key == "group":
-		return t.Groups
+// filter keeps the tenants for which all conditions hold. A value that cannot be
+// compared is an error, unless another condition leaves its tenant out.
+func filter(tenants []*fleet.Tenant, conditions []Condition, valueOf func(t *fleet.Tenant, condition int) any) (kept []*fleet.Tenant, findings diag.List) {
+	for _, t := range tenants {
+		var undecided diag.List
+		isOut := false
+		for i, c := range conditions {
+			holds, ok := c.Holds(valueOf(t, i))
+			if isOut = isOut || ok && !holds; !ok {
+				d := diag.New(diag.Input, diag.Pos{}, "--select %q cannot be decided, as %s is not a value of that kind", c, c.Key).
+					WithHint("\"fleetgen list --columns name,%s\" shows the values; leave some out with a further --select '%s!=VALUE'", c.Key, c.Key)
+				d.Tenants = []string{t.Name}
+				undecided = append(undecided, d)
+			}
+		}
+		if !isOut {
+			kept, findings = append(kept, t), append(findings, undecided...)
+		}
 	}
-	if value, tagged := t.Tags[c.Key]; tagged {
-		return []string{value}
+	return kept, findings
+}
+
+// fieldKeys are the keys that need no evaluation, besides tags.
+var fieldKeys = []string{"wave", "cluster", "group", "namespace", "release", "kubeVersion", "deployer"}
+
+// FieldKeys lists the keys that Field takes, besides tags.
+func FieldKeys() []string { return slices.Clone(fieldKeys) }
+
+func isTag(f *fleet.Fleet, key string) bool {
+	return slices.ContainsFunc(f.Tenants, func(t *fleet.Tenant) bool { _, tagged := t.Tags[key]; return tagged })
+}
+
+// Field returns the values of a tenant's field or tag. A field wins, and "tags.NAME" is always a tag.
+func Field(t *fleet.Tenant, key string) []string {
+	switch {
+	case key == "wave" && t.Wave != "":
+		return []string{t.Wave}
+	case key == "cluster":
+		return []string{t.Cluster}
+	case key == "group":
+		return t.Groups
+	case key == "namespace":
+		return []string{t.Namespace}
+	case key == "release":
+		return []string{t.Release}
+	case key == "kubeVersion":
+		return []string{t.WrittenKubeVersion()}
+	case key == "deployer":
+		return t.Deployers()
+	}
+	for _, tag := range []string{key, strings.TrimPrefix(key, "tags.")} {
+		if value, tagged := t.Tags[tag]; tagged {
+			return []string{value}
+		}
 	}
 	return nil
 }
 
-func (c Condition) unmatched(tenants []*fleet.Tenant) diag.Diagnostic {
-	d := diag.New(diag.Input, diag.Pos{}, "--select %q matches no tenant", c.Key+"="+c.Value)
-	if values := valuesOf(tenants, c.values); len(values) > 0 {
-		return d.WithHint("%s", diag.Suggest(c.Value, values, "values of "+c.Key))
+// field is the key to read. The first release of fleetgen had only three keys, and
+// took any other for a tag. Such a selection must keep its meaning.
+func (c Condition) field(f *fleet.Fleet) string {
+	if !slices.Contains(fieldKeys[:3], c.Key) && isTag(f, c.Key) {
+		return "tags." + c.Key
 	}
-	keys := valuesOf(tenants, func(t *fleet.Tenant) []string {
-		return slices.DeleteFunc(slices.AppendSeq(strings.Fields("wave cluster group"), maps.Keys(t.Tags)), func(key string) bool { return key == c.Key })
-	})
-	return d.WithHint("no tenant has a %s; %s", c.Key, diag.Suggest(c.Key, keys, "keys"))
+	return c.Key
+}
+
+func fieldReaders(f *fleet.Fleet, conditions []Condition) (readers []func(*fleet.Tenant) any) {
+	for _, c := range conditions {
+		key := c.field(f)
+		readers = append(readers, func(t *fleet.Tenant) any {
+			if key == "release" && c.isOrdering() && t.Version() != nil {
+				return t.Version().String() // an image-only release may have any name
+			}
+			var values []any
+			for _, value := range Field(t, key) {
+				values = append(values, value)
+			}
+			return values
+		})
+	}
+	return readers
+}
+
+// checkField reports a key that no tenant has, and a value for = that none has.
+func (c Condition) checkField(f *fleet.Fleet) diag.List {
+	key := c.field(f)
+	values := valuesOf(f.Tenants, func(t *fleet.Tenant) []string { return Field(t, key) })
+	switch {
+	case len(values) == 0:
+		keys := valuesOf(f.Tenants, func(t *fleet.Tenant) []string {
+			return slices.DeleteFunc(slices.AppendSeq(slices.Clone(fieldKeys), maps.Keys(t.Tags)), func(key string) bool { return key == c.Key })
+		})
+		d := c.unmatched()
+		if c.Operator == "!=" {
+			d = diag.New(diag.Input, diag.Pos{}, "--select %q has an unknown key", c)
+		}
+		return diag.List{d.WithNote("a setting's key is config.PATH or values.CHART.PATH").WithHint("no tenant has a %s; %s", c.Key, diag.Suggest(c.Key, keys, "keys"))}
+	case c.Operator == "=" && !slices.ContainsFunc(values, func(value string) bool { return c.equals(value) }):
+		return diag.List{c.unmatched().WithHint("%s", diag.Suggest(c.Value, values, "values of "+c.Key))}
+	}
+	return nil
+}
+
+func (c Condition) unmatched() diag.Diagnostic {
+	return diag.New(diag.Input, diag.Pos{}, "--select %q matches no tenant", c).WithHint("\"fleetgen list --columns name,%s\" shows the values", c.Key)
 }
 
 func valuesOf(tenants []*fleet.Tenant, values func(*fleet.Tenant) []string) []string {

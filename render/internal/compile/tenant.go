@@ -34,8 +34,8 @@ type rendering struct {
 	indexed             *objectIndex
 }
 
-// renderTenant is the pipeline for one tenant.
-func (w *worker) renderTenant(t *fleet.Tenant) *rendering {
+// buildObjects is the pipeline for one tenant, up to the checks.
+func (w *worker) buildObjects(t *fleet.Tenant) *rendering {
 	r := &rendering{tenant: t}
 	if r.plan, r.findings = w.evaluator.Plan(t); r.plan == nil {
 		if len(t.Findings) == 0 {
@@ -57,9 +57,16 @@ func (w *worker) renderTenant(t *fleet.Tenant) *rendering {
 		r.step(r.objects, r.requireObjects())
 	if !r.complete {
 		r.findings = append(r.findings, t.CheckTeam(nil, nil)...)
+	}
+	return r
+}
+
+// renderTenant builds a tenant's objects, and checks them.
+func (w *worker) renderTenant(t *fleet.Tenant) *rendering {
+	r, hooks := w.buildObjects(t), hooksOf(t)
+	if !r.complete {
 		return r
 	}
-
 	subject := check.Tenant{
 		Server:      kube.Server{Version: t.KubeVersion, CRDs: w.crds.With(r.objects), APIVersions: t.APIVersions, Cache: w.serverCache},
 		Deployer:    kube.Deployer{Rights: t.Rights, Namespace: t.Namespace, DeniedKinds: t.DeniedKinds},

@@ -4,6 +4,7 @@ package explain
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,14 +36,23 @@ type Result struct {
 
 // Settings explains the settings of some tenants.
 func Settings(ctx context.Context, f *fleet.Fleet, options Options) (Result, error) {
-	tenants, findings := options.tenants(f)
+	selected, err := options.Select.Of(ctx, f)
+	if err != nil {
+		return Result{}, err
+	}
+	tenants, findings := options.tenants(f, selected)
 	if findings != nil {
 		if options.Path == "" && !options.Compares() && f.Tenant(options.Tenant) == nil && isSetting(ctx, f, options.Tenant) {
 			findings[0] = findings[0].WithHint("for that setting across the fleet: fleetgen explain --all %s", options.Tenant)
 		}
 		return Result{}, findings
 	}
-	explanations, findings, err := compile.Explain(ctx, f, tenants, plan.Question{Path: options.Path, Brief: options.Compares()})
+	question := plan.Question{Path: options.Path, Brief: options.Compares()}
+	explanations, findings, err := compile.Explain(ctx, f, tenants, question)
+	// A setting that only some tenants have may be rendered for the others too, from a chart's default.
+	if question.Also = unevenSettings(explanations); err == nil && question.Also != nil {
+		explanations, findings, err = compile.Explain(ctx, f, tenants, question)
+	}
 	if err != nil {
 		return Result{}, err
 	}
@@ -57,11 +67,23 @@ func Settings(ctx context.Context, f *fleet.Fleet, options Options) (Result, err
 	return Result{explanations, findings}, nil
 }
 
-func (o Options) tenants(f *fleet.Fleet) ([]*fleet.Tenant, diag.List) {
-	tenants, findings := o.Select.Of(f)
-	if findings != nil {
-		return nil, findings
+// unevenSettings lists the paths under config that some of the explanations lack.
+func unevenSettings(explanations []*plan.Explanation) (paths []string) {
+	counts := map[string]int{}
+	for _, e := range explanations {
+		for _, setting := range e.Settings {
+			counts[setting.Path]++
+		}
 	}
+	for _, path := range slices.Sorted(maps.Keys(counts)) {
+		if counts[path] < len(explanations) && plan.IsBelow(path, "config") {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (o Options) tenants(f *fleet.Fleet, tenants []*fleet.Tenant) ([]*fleet.Tenant, diag.List) {
 	var names []string
 	tenants = slices.DeleteFunc(tenants, func(t *fleet.Tenant) bool {
 		if t.Retired && o.Compares() {

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/plan"
 )
 
 // plainPath matches a path that a user can type as it is, with no quotes or placeholders.
@@ -39,6 +41,13 @@ func isSetting(ctx context.Context, f *fleet.Fleet, path string) bool {
 
 func unknownSetting(ctx context.Context, f *fleet.Fleet, t *fleet.Tenant, path string) diag.List {
 	d := diag.New(diag.Input, diag.Pos{}, "there is no setting %q", path).WithHint("\"fleetgen explain %s\" lists them", t.Name)
+	if compile.IsSettingPath(path) && !plan.IsBelow(path, "config") {
+		if _, err := compile.ReadSettings(ctx, f, []*fleet.Tenant{t}, []string{path}); err != nil {
+			if findings, ok := errors.AsType[diag.List](err); ok {
+				return findings // with a hint from the chart's values
+			}
+		}
+	}
 	if nearest := diag.Nearest(path, Paths(ctx, f, true)); nearest != "" && nearest != path {
 		d = d.WithHint("did you mean %q?", nearest)
 	}

@@ -26,6 +26,19 @@ func (t *Tenant) DeployedBy(tool Deployer) bool {
 	return tool == ByKubectl
 }
 
+// Deployers names each tool that applies the tenant.
+func (t *Tenant) Deployers() (tools []string) {
+	if t.Deployer != "" {
+		return []string{string(t.Deployer)}
+	}
+	for _, tool := range []Deployer{ByArgoCD, ByFlux, ByKubectl} {
+		if t.DeployedBy(tool) {
+			tools = append(tools, string(tool))
+		}
+	}
+	return tools
+}
+
 func (t *Tenant) resolveDeployer(s Stack) {
 	deployer, event := s.Merged("deployer"), s.Merged("hookEvent")
 	t.Deployer, t.HookEvent = Deployer(deployer.Text()), event.Text()

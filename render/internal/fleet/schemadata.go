@@ -41,6 +41,9 @@ func (t *Tenant) SchemaData(s Stack) manifest.Map {
 	return data
 }
 
+// WrittenKubeVersion is the tenant's version of Kubernetes as a layer or the fleet spells it.
+func (t *Tenant) WrittenKubeVersion() string { return t.kubeVersion }
+
 // setFields returns a map's data without the keys that a null removed.
 func setFields(n *node.Node) manifest.Map {
 	fields := manifest.Map{}

@@ -43,8 +43,10 @@ type Charts struct {
 	sources     memo.Map[string, loadedSource]
 	valueFiles  memo.Map[string, valueFile]
 	valueSyntax memo.Map[string, *yaml.Node]
-	served      memo.Map[kube.Version, []string]
-	parsed      memo.Map[renderedText, parsed]
+	// locatedValues are values files with their lines, which only Values needs.
+	locatedValues memo.Map[place, ValuesFile]
+	served        memo.Map[kube.Version, []string]
+	parsed        memo.Map[renderedText, parsed]
 }
 
 type loadedSource struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/helm"
 	"github.com/fleetgen/fleetgen/render/internal/images"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 	"github.com/fleetgen/fleetgen/render/internal/node"
@@ -74,6 +75,9 @@ const (
 	FromRelease Origin = "release" // an image-only one
 	FromApp     Origin = "app"     // its own images, or the object that has the image
 	FromBuiltIn Origin = "built-in"
+
+	FromValuesFile Origin = "values-file" // one of a chart's valueFiles
+	FromChart      Origin = "chart"       // its own values.yaml, or a subchart's
 )
 
 func sourceAt(from Origin, pos diag.Pos, value any) Source {
@@ -91,6 +95,10 @@ type Question struct {
 	// Images are what happens to the images of those objects.
 	Images       []images.Use
 	ReplacedTags []ReplacedTag
+	// Also holds further paths, each to be explained if it has a value.
+	Also []string
+	// Charts merges the values of one of a plan's charts.
+	Charts func(*Plan, Chart) (*helm.Values, diag.List)
 }
 
 // explainer compares one tenant's layers with the values that result from them.
@@ -107,12 +115,19 @@ type explainer struct {
 	secrets   *secret.Values
 	// roughDefaults takes overridden defaults from #Config alone.
 	roughDefaults bool
+
+	// These are only for the values of charts, and are filled on first use.
+	evaluator     *Evaluator
+	loadedCharts  []loadedChart
+	chartFindings diag.List
+	allWritten    []fleet.Written
+	experiments   map[diag.Pos]experiment
 }
 
 // Explain traces a tenant's settings. With findings, which are the tenant's own
 // mistakes, config is explained as far as the layers go.
 func (e *Evaluator) Explain(t *fleet.Tenant, q Question) (*Explanation, diag.List) {
-	x := &explainer{Question: q, tenant: t, blocks: t.Blocks(), fallbacks: fallbacksOf(e.fleet, t), layerDefinition: e.fleet.Definitions.Layer}
+	x := &explainer{Question: q, evaluator: e, tenant: t, blocks: t.Blocks(), fallbacks: fallbacksOf(e.fleet, t), layerDefinition: e.fleet.Definitions.Layer}
 	findings := t.Findings
 	if !t.Retired { // its release may be long gone
 		x.ev, findings = e.evaluate(t)
@@ -123,7 +138,14 @@ func (e *Evaluator) Explain(t *fleet.Tenant, q Question) (*Explanation, diag.Lis
 	paths := x.choose(x.paths())
 	x.roughDefaults = len(paths) > maxExactDefaults
 	for _, r := range paths {
-		out.Settings = append(out.Settings, x.setting(r))
+		out.Settings = append(out.Settings, x.orAsRendered(r, x.setting(r))...)
+	}
+	if values := x.askedValues(len(paths) > 0); values != nil {
+		out.Settings = append(slices.DeleteFunc(out.Settings, func(s Setting) bool { return s.Shown == Shown{} }), values...)
+	}
+	out.Settings = x.withAlso(out.Settings)
+	if len(out.Settings) == 0 { // a chart that cannot be read may be why
+		findings = append(findings, x.chartFindings...)
 	}
 	return out, x.secrets.Scrub(findings, e.fleet.Files())
 }

@@ -11,7 +11,7 @@ import (
 // overridden password is still a password.
 func (x *explainer) hideSecrets(r fieldpath.Path, s *Setting) {
 	// The other fields hold names, and a tenant's name is in many connection strings.
-	if !slices.Contains([]string{"config", "patches", "objects", "tags"}, r[0].Key) {
+	if !slices.Contains([]string{"config", "patches", "objects", "tags", "values"}, r[0].Key) {
 		return
 	}
 	// Config that the schema has not accepted can hold a password under a key with a typo.

@@ -44,6 +44,7 @@ type Plan struct {
 
 // Chart is one release of a Helm chart.
 type Chart struct {
+	Name                         string // its key under app.helm
 	Path, ReleaseName, Namespace string
 	ValueFiles                   []string
 	Values                       []manifest.Map
@@ -120,7 +121,7 @@ func (p *planner) addSources(t *fleet.Tenant, app *node.Node) {
 	for _, name := range app.Get("helm").Keys() {
 		n := app.Get("helm", name)
 		chart := Chart{
-			Path: p.inTree(n.Get("chart")), Pos: n.Get("chart").Pos,
+			Name: name, Path: p.inTree(n.Get("chart")), Pos: n.Get("chart").Pos,
 			ReleaseName: cmp.Or(n.Get("releaseName").Text(), name), Namespace: cmp.Or(n.Get("namespace").Text(), t.Namespace),
 			KeepHooks: n.Get("hooks").Text() == "keep", CRDs: n.Get("crds").Bool(), Upgrade: n.Get("upgrade").Bool(),
 		}

@@ -102,7 +102,8 @@ func (c *changeSet) withDeleted(previous *output.Previous) *compile.Result {
 	result := *c.result
 	result.Tenants = slices.Clip(result.Tenants)
 	for _, was := range previous.Tenants() {
-		if c.fleet.Tenant(was.Name) == nil && c.selection.Takes(&fleet.Tenant{Name: was.Name, Cluster: was.Cluster, Wave: was.Wave}) {
+		record := fleet.Tenant{Name: was.Name, Cluster: was.Cluster, Namespace: was.Namespace, Wave: was.Wave, Release: was.Release, Deployer: was.Deployer}
+		if c.fleet.Tenant(was.Name) == nil && c.selection.TakesDeleted(c.fleet, record) {
 			result.Tenants = append(result.Tenants, compile.TenantSummary{Name: was.Name, Retired: true})
 		}
 	}

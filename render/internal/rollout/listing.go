@@ -11,6 +11,8 @@ import (
 // Listing is tenants in the order of a rollout: by wave, those with none last,
 // and then by name. Its JSON form is a public format.
 type Listing struct {
+	fleet *fleet.Fleet
+
 	Tenants []Listed `json:"tenants"`
 	// Removed are the places that tenants have left, for good or for another.
 	Removed []Listed `json:"removedTenants,omitempty"`
@@ -62,6 +64,7 @@ func listingOf(f *fleet.Fleet, result *compile.Result) *Listing {
 			})
 		}
 	}
+	l.fleet = f
 	ranks := map[string]int{"": len(f.Waves)}
 	for i, wave := range f.Waves {
 		ranks[wave.Name] = i
