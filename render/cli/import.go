@@ -23,6 +23,7 @@ func importCommand() *cli.Command {
 		ArgsUsage: "DIR",
 		Description: `Each tenant is then rendered by Helm and by the new fleet, and the two are compared.
 A tenant is named after the file or folder that a wildcard of --values matches. No file is ever overwritten.
+After you have edited the fleet, run the same command with --compare to repeat the comparison.
 
 Examples:
   fleetgen import --chart shop --values 'values/*.yaml' --kube-version 1.34 fleet
@@ -35,6 +36,8 @@ Examples:
 			&cli.StringFlag{Name: "kube-version", Usage: "the clusters' Kubernetes `VERSION`"},
 			&cli.StringSliceFlag{Name: "release-name", Usage: "Helm's release `NAME`, which may hold {tenant}; TENANT=NAME for an exception", DefaultText: "the chart's name"},
 			&cli.StringSliceFlag{Name: "namespace", Usage: "the namespace's `NAME`, which may hold {tenant}; TENANT=NAME for an exception", DefaultText: "{tenant}"},
+			&cli.StringSliceFlag{Name: "cluster", Usage: "the cluster's `NAME`, which may hold {tenant}; TENANT=NAME for an exception", DefaultText: "{tenant}"},
+			&cli.BoolFlag{Name: "compare", Usage: "write nothing, and compare the fleet that is in DIR with Helm"},
 			deployerFlag(),
 			idleCacheFlag(),
 		},
@@ -51,33 +54,34 @@ func refuseExpandedGlob(c *cli.Context) error {
 }
 
 func runImport(in *invocation) error {
-	for _, flag := range []string{"chart", "values", "kube-version"} {
+	required := []string{"chart", "values", "kube-version"}
+	if in.Bool("compare") {
+		required = required[:2] // the fleet has the versions
+	}
+	for _, flag := range required {
 		if !in.IsSet(flag) || in.String(flag) == "" {
 			return usageError(in.Context, fmt.Errorf("import needs --%s", flag), false)
 		}
 	}
 	dir := in.path(in.Args().First())
 	in.source = typedPaths{in}
-	imported, err := importWithProgress(in, dir)
+	source, err := importSource(in)
 	if err != nil {
 		return err
 	}
-	for _, part := range []struct {
-		source   fs.FS
-		heading  string
-		findings diag.List
-	}{
-		{in.source, "in the values files:", imported.Remarks},
-		{os.DirFS(dir), "in the new fleet:", imported.Findings},
-		{nil, "between Helm and the new fleet:", imported.Differences},
-	} {
-		if in.source = part.source; len(part.findings) > 0 {
-			in.say("%s %s", tally(part.findings), part.heading)
-			if err := in.printFindings(part.findings); err != nil {
-				return err
-			}
-			in.say("")
-		}
+	if in.Bool("compare") {
+		return runCompare(in, dir, source)
+	}
+	imported, err := importWithProgress(in, dir, source)
+	if err != nil {
+		return err
+	}
+	if err := printSections(in,
+		section{in.source, "in the values files:", imported.Remarks},
+		section{os.DirFS(dir), "in the new fleet:", imported.Findings},
+		section{nil, "between Helm and the new fleet:", imported.Differences},
+	); err != nil {
+		return err
 	}
 	if _, err := fmt.Fprint(in.stdout, importSummary(dir, imported)); err != nil {
 		return err
@@ -86,23 +90,41 @@ func runImport(in *invocation) error {
 	if imported.Same < len(imported.Tenants) {
 		return statusRefused
 	}
-	if imported.Findings.HasErrors() {
-		in.say("the fleet will not render until its errors are fixed or waived; \"fleetgen validate\" lists them again")
-	}
+	sayWhatIsLeft(in, imported)
 	sayNextSteps(in, dir, imported.Tenants[0])
 	return nil
 }
 
-func importWithProgress(in *invocation, dir string) (*adopt.Imported, error) {
-	deployer, err := in.deployer()
-	if err != nil {
-		return nil, err
+// section is findings under a heading, with the files that they point into.
+type section struct {
+	source   fs.FS
+	heading  string
+	findings diag.List
+}
+
+func printSections(in *invocation, sections ...section) error {
+	for _, part := range sections {
+		if in.source = part.source; len(part.findings) > 0 {
+			in.say("%s %s", tally(part.findings), part.heading)
+			if err := in.printFindings(part.findings); err != nil {
+				return err
+			}
+			in.say("")
+		}
 	}
-	source := adopt.ImportSource{
+	return nil
+}
+
+func importSource(in *invocation) (adopt.ImportSource, error) {
+	deployer, err := in.deployer()
+	return adopt.ImportSource{
 		Dir: in.path("."), Chart: in.String("chart"), Values: in.StringSlice("values"), Shared: in.StringSlice("shared"),
 		KubeVersion: in.String("kube-version"), Namespaces: in.StringSlice("namespace"), ReleaseNames: in.StringSlice("release-name"),
-		Deployer: deployer,
-	}
+		Clusters: in.StringSlice("cluster"), Deployer: deployer,
+	}, err
+}
+
+func importWithProgress(in *invocation, dir string, source adopt.ImportSource) (*adopt.Imported, error) {
 	if isTerminal(in.stderr) {
 		progress := report.NewProgress(in.stderr)
 		defer progress.Clear()
@@ -119,15 +141,14 @@ func importSummary(dir string, imported *adopt.Imported) string {
 	fmt.Fprintf(&text, "wrote %s to %s\n", diag.Plural(len(imported.Tenants), "tenant"), report.Safe(dir))
 	row("shared", "%s", diag.Plural(imported.Shared, "value"))
 	row("#Config", "%s", diag.Plural(imported.Settings, "setting"))
+	for _, name := range slices.Sorted(maps.Keys(imported.FolderTenants)) {
+		row("folder", "%s, with %s", name, diag.Plural(imported.FolderTenants[name], "tenant"))
+	}
 	for _, name := range slices.Sorted(maps.Keys(imported.Groups)) {
 		row("group", "%s, with %s", name, diag.Plural(imported.Groups[name], "tenant"))
 	}
 	row("tenants", "%s, from %d in their values files", diag.Plural(imported.TenantLines, "line"), imported.ValuesLines)
-	fmt.Fprintf(&text, "%d of %d identical to what Helm renders", imported.Same, len(imported.Tenants))
-	if imported.Random > 0 {
-		fmt.Fprintf(&text, ", %d of them apart from fields that the chart changes on every render", imported.Random)
-	}
-	return text.String() + "\n"
+	return text.String() + comparisonSummary(imported.Comparison)
 }
 
 // typedPaths opens files by the paths that the user typed, for diagnostics to quote.

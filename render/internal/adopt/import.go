@@ -6,6 +6,7 @@ import (
 	"io"
 	"log"
 	"maps"
+	"slices"
 	"testing/fstest"
 
 	"github.com/fleetgen/fleetgen/render/internal/adopt/factor"
@@ -27,9 +28,9 @@ type ImportSource struct {
 	// matches is only for the tenants in and below its folder.
 	Shared      []string
 	KubeVersion string
-	// Namespaces and ReleaseNames each hold a name for all, in which {tenant}
+	// Namespaces, ReleaseNames and Clusters each hold a name for all, in which {tenant}
 	// stands for the tenant's, and any number of TENANT=NAME.
-	Namespaces, ReleaseNames []string
+	Namespaces, ReleaseNames, Clusters []string
 	// Deployer is set for all tenants, unless it is "".
 	Deployer fleet.Deployer
 	// Progress is called from any goroutine as the new fleet's tenants are rendered.
@@ -40,73 +41,119 @@ type ImportSource struct {
 type Imported struct {
 	Written
 	factor.Fleet
-	Tenants []string
+	Comparison
+	// Elsewhere is what the fleet takes its clusters to have.
+	Elsewhere factor.Elsewhere
 	// ValuesLines counts the lines of the tenants' values files.
 	ValuesLines int
-	// Same counts the tenants that render the same both ways, and Random those
-	// of them with fields that differ on every render.
-	Same, Random int
-	// Remarks are about the values files, and Differences name them too.
-	Remarks, Differences diag.List
-	// Findings are those of the new fleet, at its own files.
-	Findings diag.List
+	// Remarks are about the values files.
+	Remarks diag.List
+	files   fileSet
+}
+
+// input is a source that has been read.
+type input struct {
+	chart   *importedChart
+	app     factor.App
+	tenants []sourceTenant
+	remarks diag.List
+}
+
+func (s ImportSource) version() (kube.Version, error) {
+	version, err := kube.ParseVersion(s.KubeVersion)
+	if err == nil {
+		err = kube.CheckVersion(version)
+	}
+	if err != nil {
+		return version, diag.List{diag.New(diag.Input, diag.Pos{}, "--kube-version: %v", err).WithHint("\"kubectl version\" shows a cluster's")}
+	}
+	return version, nil
+}
+
+func (s ImportSource) read() (input, error) {
+	chart, findings := s.readChart()
+	if findings != nil {
+		return input{}, findings
+	}
+	app := factor.App{Name: fleet.SuggestName(chart.Name()), KubeVersion: s.KubeVersion, Chart: chart.path}
+	app.Defaults, app.Docs = chartDefaults(chart.Chart), chartDocs(chart.Chart)
+	tenants, findings := s.readTenants(&app)
+	if findings.HasErrors() {
+		return input{}, findings.Merge()
+	}
+	return input{chart, app, tenants, findings}, nil
 }
 
 // Import makes a fleet in dir, and renders each tenant both ways. Bad input is
 // a diag.List, and then nothing is written.
 func Import(ctx context.Context, dir string, source ImportSource) (*Imported, error) {
 	log.SetOutput(io.Discard) // Helm's remarks may hold values
-	version, err := kube.ParseVersion(source.KubeVersion)
-	if err == nil {
-		err = kube.CheckVersion(version)
-	}
+	version, err := source.version()
 	if err != nil {
-		return nil, diag.List{diag.New(diag.Input, diag.Pos{}, "--kube-version: %v", err).WithHint("\"kubectl version\" shows a cluster's")}
+		return nil, err
 	}
 	if err := cmp.Or(finishKilledRun(ctx, dir), checkNothingExists(dir)); err != nil {
 		return nil, err
 	}
-	chart, findings := source.readChart()
-	if findings != nil {
-		return nil, findings
+	whole, err := source.read()
+	if err != nil {
+		return nil, err
 	}
-	app := factor.App{Name: fleet.SuggestName(chart.Name()), KubeVersion: source.KubeVersion, Chart: chart.path}
-	app.Defaults, app.Docs = chartDefaults(chart.Chart), chartDocs(chart.Chart)
-	tenants, findings := source.readTenants(&app)
-	if findings.HasErrors() {
-		return nil, findings.Merge()
-	}
+	tidy := whole
+	var unused, kept diag.List
+	tidy.tenants, unused = withoutUnusedValues(whole.chart, whole.app.Defaults, whole.tenants)
+	tidy.chart, kept = whole.chart.withoutValuesFiles(source.absolute(source.Chart), whole.tenants)
+	tidy.remarks = slices.Concat(whole.remarks, unused)
 
-	out := &Imported{Remarks: append(findings, secretsIn(tenants)...).Merge()}
-	original := proof.Original{Chart: chart.Raw, KubeVersion: version, ByHelm: source.Deployer == fleet.ByHelm}
+	out, err := source.build(ctx, tidy, version)
+	if err != nil {
+		return nil, err
+	}
+	// A template may read a values file with .Files, or ask whether a map has any key.
+	if out.Same < len(out.Tenants) && len(unused)+len(kept) > 0 {
+		whole.remarks = slices.Concat(whole.remarks, kept)
+		if other, err := source.build(ctx, whole, version); err == nil && other.Same > out.Same {
+			out = other
+		}
+	}
+	out.Written, err = out.files.create(ctx, dir)
+	return out, err
+}
+
+// build makes a fleet in memory, and compares it with Helm.
+func (s ImportSource) build(ctx context.Context, in input, version kube.Version) (out *Imported, err error) {
+	out = &Imported{Remarks: slices.Concat(in.remarks, secretsIn(in.tenants)).Merge(), files: maps.Clone(in.chart.files)}
 	var values []factor.ChartRelease
-	for _, t := range tenants {
-		values, original.Releases = append(values, t.ChartRelease), append(original.Releases, t.release())
+	var releases []proof.Release
+	for _, t := range in.tenants {
+		values, releases = append(values, t.ChartRelease), append(releases, t.release(version, s.Deployer))
 		out.Tenants, out.ValuesLines = append(out.Tenants, t.Name), out.ValuesLines+t.own().lines
 	}
-	if out.Fleet, err = factor.Factor(app, values); err != nil {
+	if out.Fleet, err = factor.Factor(in.app, values); err != nil {
 		return nil, err
 	}
-	files := maps.Clone(chart.files)
-	maps.Copy(files, out.Fleet.Files)
-	files.setDeployer(source.Deployer)
-	if err := files.nameAddedWarnings(); err != nil {
+	maps.Copy(out.files, out.Fleet.Files)
+	out.files.setDeployer(s.Deployer)
+	if err := out.files.nameAddedWarnings(); err != nil {
 		return nil, err
 	}
 
-	result, err := compile.Compile(ctx, files.inMemory(), compile.Options{Progress: source.Progress})
+	result, err := compile.Compile(ctx, out.files.inMemory(), compile.Options{Progress: s.Progress})
 	if err != nil {
-		return nil, chart.atSource(err)
+		return nil, in.chart.atSource(err)
 	}
-	verdicts, err := original.Check(ctx, result)
-	if err != nil {
+	if out.Elsewhere, err = findElsewhere(result, version); err != nil {
 		return nil, err
 	}
-	if refusals := out.countVerdicts(tenants, verdicts, result.Diagnostics); refusals != nil {
-		return nil, chart.atSource(refusals)
+	if len(out.Elsewhere.Kinds)+len(out.Elsewhere.Secrets) > 0 {
+		if out.files[factor.ElsewhereFile], err = out.Elsewhere.File(len(in.tenants)); err != nil {
+			return nil, err
+		}
+		if result, err = compile.Compile(ctx, out.files.inMemory(), compile.Options{Progress: s.Progress}); err != nil {
+			return nil, err
+		}
 	}
-	out.Written, err = files.create(ctx, dir)
-	return out, err
+	return out, out.check(ctx, in.chart, in.tenants, releases, result)
 }
 
 func (files fileSet) inMemory() fstest.MapFS {

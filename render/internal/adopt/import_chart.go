@@ -3,6 +3,7 @@ package adopt
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,6 +70,34 @@ func (s ImportSource) readChart() (*importedChart, diag.List) {
 	return out, nil
 }
 
+// withoutValuesFiles leaves the imported values files out of the chart's copy, where they
+// would be stale and keep their secrets. ifKept is what to say if they must stay after all.
+func (c *importedChart) withoutValuesFiles(folder string, tenants []sourceTenant) (_ *importedChart, ifKept diag.List) {
+	tidy := *c
+	tidy.files = maps.Clone(c.files)
+	for _, t := range tenants {
+		for _, file := range t.files {
+			relative, _ := filepath.Rel(realPath(folder), filepath.Join(realPath(filepath.Dir(file.onDisk)), filepath.Base(file.onDisk)))
+			copied := "schema/chart/" + filepath.ToSlash(relative)
+			if _, isCopied := tidy.files[copied]; isCopied && relative != "values.yaml" {
+				delete(tidy.files, copied)
+				d := diag.New(diag.Input, diag.Pos{File: file.name}, "the file is also copied to %s, because the chart renders other objects without its values files", copied).
+					WithHint("remove any secret from that copy too")
+				d.Severity = diag.Warning
+				ifKept = append(ifKept, d)
+			}
+		}
+	}
+	return &tidy, ifKept
+}
+
+func realPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	return name
+}
+
 // atSource moves findings from the copy, which is not written, to the user's chart.
 func (c *importedChart) atSource(err error) error {
 	findings, _ := errors.AsType[diag.List](err)
@@ -99,7 +128,7 @@ func chartDefaults(c *chart.Chart) manifest.Map {
 	for key, subchart := range subcharts(c) {
 		below[key] = chartDefaults(subchart)
 	}
-	return mergeValues(below, wholeNumbers(c.Values))
+	return factor.Merge(below, wholeNumbers(c.Values))
 }
 
 // chartDocs returns what the comments in values.yaml say of each value.

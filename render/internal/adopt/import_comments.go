@@ -73,18 +73,9 @@ func keepOwnComments(tenants []sourceTenant, docs factor.Comments) {
 	having := map[string]int{}
 	identity := func(path string, lines []string) string { return path + "\n" + strings.Join(lines, "\n") }
 	for i, t := range tenants {
-		tenants[i].Comments = factor.Comments{}
-		for _, e := range t.own().written {
-			var lines []string
-			for line := range strings.SplitSeq(e.key.HeadComment+"\n"+e.key.LineComment+"\n"+e.value.LineComment, "\n") {
-				if line = commentLine(strings.TrimLeft(strings.TrimSpace(line), "#")); line != "" {
-					lines = append(lines, line)
-				}
-			}
-			if path := factor.PathKey(e.path); lines != nil {
-				tenants[i].Comments[path] = lines
-				having[identity(path, lines)]++
-			}
+		tenants[i].Comments = t.own().comments()
+		for path, lines := range tenants[i].Comments {
+			having[identity(path, lines)]++
 		}
 	}
 	for _, t := range tenants {
@@ -95,4 +86,20 @@ func keepOwnComments(tenants []sourceTenant, docs factor.Comments) {
 			}
 		}
 	}
+}
+
+func (f *valuesFile) comments() factor.Comments {
+	comments := factor.Comments{}
+	for _, e := range f.written {
+		var lines []string
+		for line := range strings.SplitSeq(e.key.HeadComment+"\n"+e.key.LineComment+"\n"+e.value.LineComment, "\n") {
+			if line = commentLine(strings.TrimLeft(strings.TrimSpace(line), "#")); line != "" {
+				lines = append(lines, line)
+			}
+		}
+		if lines != nil {
+			comments[factor.PathKey(e.path)] = lines
+		}
+	}
+	return comments
 }

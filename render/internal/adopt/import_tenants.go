@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/fleetgen/fleetgen/render/internal/adopt/factor"
-	"github.com/fleetgen/fleetgen/render/internal/adopt/proof"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 )
+
+// clusterName is #Cluster of fleetgen's definitions.
+var clusterName = regexp.MustCompile(`^[A-Za-z0-9]([-._A-Za-z0-9]{0,98}[A-Za-z0-9])?$`)
 
 // sourceTenant is a tenant with the files that its values came from, its own last.
 type sourceTenant struct {
@@ -23,22 +26,16 @@ type sourceTenant struct {
 
 func (t sourceTenant) own() *valuesFile { return t.files[len(t.files)-1] }
 
-func (t sourceTenant) release() proof.Release {
-	r := proof.Release{Tenant: t.Name, Name: t.ReleaseName, Namespace: t.Namespace}
-	for _, file := range t.files {
-		r.ValueFiles = append(r.ValueFiles, file.onDisk)
-	}
-	return r
-}
-
 // sharedFile lies beneath the tenants in and below a folder, or beneath all.
 type sharedFile struct {
 	*valuesFile
 	folder string
+	// top is the folder above the first wildcard of the pattern that found the file.
+	top string
 }
 
 // readTenants reads every values file, reporting all that is wrong with them,
-// and sets the app's patterns for namespaces and release names.
+// and sets the app's folders, and its patterns for namespaces, release names and clusters.
 func (s ImportSource) readTenants(app *factor.App) (tenants []sourceTenant, findings diag.List) {
 	shared, findings := s.readShared()
 	seen := map[string]bool{}
@@ -67,14 +64,16 @@ func (s ImportSource) readTenants(app *factor.App) (tenants []sourceTenant, find
 	}
 	slices.SortFunc(tenants, func(a, b sourceTenant) int { return cmp.Compare(a.Name, b.Name) })
 	keepOwnComments(tenants, app.Docs)
+	keepStructure(app, shared, tenants)
 
 	namespaces := naming{flag: "--namespace", usual: factor.NameMark, valid: fleet.IsName, rule: "at most 63 lower-case letters, digits and inner hyphens"}
 	releases := naming{flag: "--release-name", usual: app.Name, rule: "at most 53 lower-case letters, digits, and inner hyphens and dots",
 		valid: func(name string) bool { return chartutil.ValidateReleaseName(name) == nil }}
-	findings = slices.Concat(findings, namespaces.read(s.Namespaces, tenants), releases.read(s.ReleaseNames, tenants))
-	app.Namespace, app.ReleaseName = namespaces.usual, releases.usual
+	clusters := naming{flag: "--cluster", usual: factor.NameMark, valid: clusterName.MatchString, rule: "at most 100 letters, digits, and inner dots, hyphens and underscores"}
+	findings = slices.Concat(findings, namespaces.read(s.Namespaces, tenants), releases.read(s.ReleaseNames, tenants), clusters.read(s.Clusters, tenants))
+	app.Namespace, app.ReleaseName, app.Cluster = namespaces.usual, releases.usual, clusters.usual
 	for i, t := range tenants {
-		tenants[i].Namespace, tenants[i].ReleaseName = namespaces.of(t.Name), releases.of(t.Name)
+		tenants[i].Namespace, tenants[i].ReleaseName, tenants[i].Cluster = namespaces.of(t.Name), releases.of(t.Name), clusters.of(t.Name)
 	}
 	return tenants, findings
 }
@@ -94,7 +93,8 @@ func (s ImportSource) readShared() (shared []sharedFile, findings diag.List) {
 		for _, m := range matches {
 			file, problems := readValuesFile(m.name, s.absolute(m.name))
 			shared, findings = append(shared, sharedFile{valuesFile: file}), append(findings, problems...)
-			if strings.ContainsAny(path.Dir(filepath.ToSlash(pattern)), wildcards) {
+			if folder := path.Dir(filepath.ToSlash(pattern)); strings.ContainsAny(folder, wildcards) {
+				shared[len(shared)-1].top = s.absolute(path.Dir(folder[:strings.IndexAny(folder, wildcards)+1]))
 				shared[len(shared)-1].folder = filepath.Dir(file.onDisk) + string(filepath.Separator)
 			}
 		}
@@ -111,7 +111,7 @@ func stackFiles(name string, shared []sharedFile, own *valuesFile) sourceTenant 
 	}
 	t.files = append(t.files, own)
 	for _, file := range t.files {
-		t.Values = mergeValues(t.Values, file.values)
+		t.Values = factor.Merge(t.Values, file.values)
 	}
 	return t
 }

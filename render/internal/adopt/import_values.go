@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"strings"
@@ -88,17 +87,4 @@ func wholeNumbers(values manifest.Map) manifest.Map {
 		}
 		return scalar
 	}))
-}
-
-// mergeValues lays one values file over another, and changes neither.
-func mergeValues(under, over manifest.Map) manifest.Map {
-	merged := manifest.Map{}
-	maps.Copy(merged, under)
-	for key, value := range over {
-		if below, above := manifest.Fields(under, key), manifest.Fields(value); below != nil && above != nil {
-			value = mergeValues(below, above)
-		}
-		merged[key] = value
-	}
-	return merged
 }

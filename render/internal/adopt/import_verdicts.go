@@ -12,7 +12,7 @@ import (
 
 // countVerdicts counts the verdicts. It returns errors for the tenants that Helm
 // itself cannot render: for them there is nothing to compare with.
-func (out *Imported) countVerdicts(tenants []sourceTenant, verdicts []proof.Verdict, findings diag.List) (refusals diag.List) {
+func (out *Comparison) countVerdicts(tenants []sourceTenant, verdicts []proof.Verdict, findings diag.List) (refusals diag.List) {
 	for i, v := range verdicts {
 		t := tenants[i]
 		switch {
@@ -26,6 +26,11 @@ func (out *Imported) countVerdicts(tenants []sourceTenant, verdicts []proof.Verd
 			out.Same++
 			if v.Random {
 				out.Random++
+			}
+			if slices.ContainsFunc(findings, func(d diag.Diagnostic) bool {
+				return d.Reason == diag.CallsLookup && slices.Contains(d.Tenants, t.Name)
+			}) {
+				out.Lookup++
 			}
 		}
 		for _, difference := range v.Differences {

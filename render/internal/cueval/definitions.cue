@@ -17,6 +17,8 @@ fleetgen: {
 		checks?: [string]: "error" | "warning" | "off"
 		// Excuses findings.
 		waive?: [...#Waiver]
+		// More waivers, each under a label. Unlike a list, these can be spread over several files.
+		namedWaivers?: [string]: #Waiver
 		// Holds the layers of a folder under tenants/ to their own namespaces.
 		teams?: [string]: #Team
 		// Also writes the objects that make a sync tool deploy each tenant.

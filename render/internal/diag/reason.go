@@ -13,6 +13,8 @@ const (
 	UnknownField Reason = "unknown field"
 	// LiftedHold is a team's attempt to lift a hold that is not its own.
 	LiftedHold Reason = "lifted hold"
+	// CallsLookup is a chart's question to a cluster, which fleetgen cannot answer.
+	CallsLookup Reason = "calls lookup"
 	// NotAString is a number or a boolean where text is required.
 	NotAString Reason = "not a string"
 )

@@ -58,7 +58,11 @@ func readRules(fleet *node.Node) (rules diag.Rules, findings diag.List) {
 		findings = append(findings, checkCode(code, level.KeyPos, func(c diag.Code) bool { return string(c) == code })...)
 		rules.Levels[diag.Code(code)] = diag.Severity(level.Text())
 	}
-	for _, n := range fleet.Get("waive").List() {
+	waivers := slices.Clone(fleet.Get("waive").List())
+	for _, name := range fleet.Get("namedWaivers").Keys() {
+		waivers = append(waivers, fleet.Get("namedWaivers", name))
+	}
+	for _, n := range waivers {
 		waiver := diag.Waiver{
 			Check: n.Get("check").Text(), Reason: n.Get("reason").Text(), Tenant: n.Get("tenant").Text(),
 			Kind: n.Get("kind").Text(), Name: n.Get("name").Text(), Policy: n.Get("policy").Text(), Pos: n.Pos,

@@ -101,8 +101,9 @@ func (j *job) checkKubeVersion() diag.List {
 func (j *job) lookups(outputs []engine.Output) diag.List {
 	for _, output := range outputs {
 		if site := output.Lookup; site != nil && !output.IsNotes() && !j.parse(output).onlyTests() {
-			return diag.List{j.source.places[site.File].diagnose(diag.Chart, site.Line, "lookup finds nothing, as there is no cluster to ask").
-				WithHint("pass what the chart looks for in through its values")}
+			d := j.source.places[site.File].diagnose(diag.Chart, site.Line, "lookup finds nothing, as there is no cluster to ask")
+			d.Reason = diag.CallsLookup
+			return diag.List{d.WithHint("pass what the chart looks for in through its values")}
 		}
 	}
 	return nil

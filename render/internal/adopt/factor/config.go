@@ -50,6 +50,15 @@ func (f *factoring) structOf(parent *field) string {
 
 func (f *factoring) declare(setting *field) string {
 	samples := setting.samples()
+	// A new tenant may inherit what all of today's override.
+	for _, value := range setting.inFolders {
+		if kindOf(value) != "map" {
+			samples = append(samples, value)
+		}
+	}
+	if setting.fallback != nil && len(setting.fallback.tenants) == 0 {
+		samples = append(samples, setting.fallback.value)
+	}
 	if setting.chartDefault != nil && !slices.ContainsFunc(samples, showsType) { // only null and [], so the chart has to tell
 		samples = append(samples, setting.chartDefault)
 	}
@@ -98,7 +107,7 @@ func (f *factoring) describe(setting *field, marker string) []string {
 		lines = append(lines, "The default is in "+strings.TrimPrefix(sharedFile, "schema/")+".")
 	case marker == "?" && showable(setting.chartDefault):
 		lines = append(lines, "The chart's default is "+cueValue(setting.chartDefault)+".")
-	case len(lines) == 0 && len(setting.cells) > 0:
+	case len(lines) == 0 && len(setting.cells) > 0 && setting.inFolders == nil:
 		if example := setting.values[setting.forms()[0].tenants[0]]; showable(example) && kindOf(example) != "bool" {
 			lines = append(lines, "For example "+cueValue(example)+".")
 		}

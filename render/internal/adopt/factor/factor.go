@@ -11,9 +11,10 @@
 //	globex: host: globex.example.com      form: "\(tenant.name).example.com"
 //
 // A field that is the same for all is shared, and every other is a setting of
-// #Config (schema.go). A setting that no tenant leaves unset has its most common
-// form as the default. Forms that many tenants have together become a group
-// (groups.go). What is left is the tenant's own (layers.go).
+// #Config (schema.go). A setting that no tenant leaves unset has a default: the
+// user's own, or a form that half of the tenants have. What the user keeps for a
+// folder stays one layer (folders.go). Other forms that many tenants have together
+// become a group (groups.go). What is left is the tenant's own (layers.go).
 package factor
 
 import (
@@ -22,7 +23,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
-// NameMark stands for the tenant's name in App.Namespace and App.ReleaseName.
+// NameMark stands for the tenant's name in a namespace, release name, cluster or Secret.
 const NameMark = "{tenant}"
 
 // App is what the tenants run.
@@ -30,8 +31,11 @@ type App struct {
 	Name, KubeVersion string
 	// Chart is the chart's path under schema/.
 	Chart string
-	// Namespace and ReleaseName apply to tenants that have no other.
-	Namespace, ReleaseName string
+	// Namespace, ReleaseName and Cluster apply to tenants that have no other.
+	Namespace, ReleaseName, Cluster string
+	// Common are the values that the user keeps for all tenants.
+	Common  manifest.Map
+	Folders []Folder
 	// Defaults are the chart's values, with those of its subcharts.
 	Defaults manifest.Map
 	// Docs describe the chart's values.
@@ -40,7 +44,9 @@ type App struct {
 
 // ChartRelease is one release of the chart.
 type ChartRelease struct {
-	Name, Namespace, ReleaseName string
+	Name, Namespace, ReleaseName, Cluster string
+	// Folder is the Path of the deepest of App.Folders that the tenant is in, or "".
+	Folder string
 	// Values hold a whole number as int64, and any other as float64.
 	Values manifest.Map
 	// Comments go along with the values that stay in the tenant's file.
@@ -61,6 +67,8 @@ type Fleet struct {
 	Shared, Settings int
 	// Groups holds the number of members, by name.
 	Groups map[string]int
+	// FolderTenants holds the number of tenants in and below each folder that has a layer.
+	FolderTenants map[string]int
 	// TenantLines counts the lines of the tenants' own files.
 	TenantLines int
 }
@@ -75,10 +83,15 @@ type factoring struct {
 
 // Factor writes the fleet. The same input gives the same files.
 func Factor(app App, tenants []ChartRelease) (Fleet, error) {
+	app.Folders = keptFolders(app.Folders, tenants)
 	f := &factoring{App: app, tenants: tenants, root: overlay(app, tenants)}
-	f.Fleet = Fleet{Files: map[string][]byte{}, Groups: map[string]int{}}
-	f.groups = findGroups(f.root, len(tenants))
-	nameGroups(f.groups)
+	f.Fleet = Fleet{Files: map[string][]byte{}, Groups: map[string]int{}, FolderTenants: map[string]int{}}
+	f.groups = nameGroups(findGroups(f.root, len(tenants)))
+	for _, g := range f.groups {
+		for _, t := range g.traits {
+			t.field.namedInGroup = t.field.namedInGroup || t.named
+		}
+	}
 	f.writeLayers()
 	err := f.writeSchema()
 	return f.Fleet, err

@@ -30,7 +30,7 @@ func tenantsOf(t *testing.T, texts ...string) (tenants []ChartRelease) {
 	t.Helper()
 	for i, text := range texts {
 		name := fmt.Sprint("t", i)
-		tenants = append(tenants, ChartRelease{Name: name, Namespace: name, ReleaseName: "shop", Values: valuesOf(t, strings.ReplaceAll(text, "NAME", name))})
+		tenants = append(tenants, ChartRelease{Name: name, Namespace: name, ReleaseName: "shop", Cluster: name, Values: valuesOf(t, strings.ReplaceAll(text, "NAME", name))})
 	}
 	return tenants
 }
@@ -50,6 +50,8 @@ func TestConfig(t *testing.T) {
 	}{
 		{"shared", "", []string{"a: 1", "a: 1"}, `{}`},
 		{"commonest", "", []string{"a: 1", "a: 2", "a: 2"}, `{ a: *2 | int }`},
+		{"under half", "", []string{"a: 1", "a: 1", "a: 2", "a: 3", "a: 4"}, `{ a!: int }`},
+		{"a map that under half have", "", []string{"a: {b: 1}", "a: null", "a: null"}, `{ a?: { b?: int } | null }`},
 		{"all different", "", []string{"a: 1", "a: 2.5"}, `{ a!: number }`},
 		{"one is the chart's", "a: 2", []string{"a: 1", "a: 2"}, `{ a: *2 | int }`},
 		{"unset by one", "", []string{"a: 1", "a: 1", "{}"}, `{ a?: int }`},
@@ -91,7 +93,9 @@ func TestGroups(t *testing.T) {
 		{"by switch", [][]string{three("podMonitor: {enabled: true, a: 1}"), three("cache: {enabled: false, b: 1}")}, map[string]int{"pod-monitor": 3, "no-cache": 3}},
 		{"by subject", [][]string{three("tolerations: [{key: a}]"), plain}, map[string]int{"tolerations": 3}},
 		{"by value", [][]string{three("disk: {a: 1Gi, b: 1}"), three("disk: {a: 9Gi, b: 2}"), plain}, map[string]int{"disk-1gi": 3, "disk-9gi": 3}},
-		{"with the name", [][]string{three("host: NAME.example.com"), plain}, map[string]int{"host": 3}},
+		{"only values with the name", [][]string{three("{host: NAME.example.com, user: NAME}"), plain}, nil},
+		{"no subject", [][]string{three("{a: 1, b: 2}"), plain}, nil},
+		{"only numbers tell them apart", [][]string{three("disk: {a: 1, b: 1}"), three("disk: {a: 9, b: 2}"), plain}, nil},
 		{"a member overrides", [][]string{three("x: {a: 1, b: 2, c: 3}"), {"x: {a: 1, b: 2, c: 4}"}, plain}, map[string]int{"x": 4}},
 		{"a member cannot unset", [][]string{three("x: {a: 1, b: 2, c: 3}"), {"x: {a: 1, b: 2}"}, plain}, map[string]int{"x": 3}},
 	} {

@@ -20,6 +20,10 @@ type field struct {
 	values       map[int]any
 	cells        map[int]*form
 	fields       []*field // by key
+	// common is what App.Common has here, if hasCommon. inFolders is what the folders have.
+	common    any
+	hasCommon bool
+	inFolders []any
 
 	// shared says that the field is the same for all, and so is no setting.
 	shared bool
@@ -37,7 +41,10 @@ type field struct {
 }
 
 func overlay(app App, tenants []ChartRelease) *field {
-	root := &field{chartDefault: app.Defaults, values: map[int]any{}, direct: true}
+	root := &field{chartDefault: app.Defaults, values: map[int]any{}, direct: true, common: app.Common}
+	for _, folder := range app.Folders {
+		root.inFolders = append(root.inFolders, folder.Values)
+	}
 	for i, t := range tenants {
 		root.values[i] = t.Values
 	}
@@ -66,7 +73,7 @@ func (f *field) descend(tenants []ChartRelease, complete bool) {
 		f.dictionary = holders > 0 && isDictionary(f.key(), keys)
 		f.cells = formsOf(f.values, tenants)
 		if complete && holders == 0 {
-			f.fallback = f.chooseDefault()
+			f.fallback = f.chooseDefault(len(tenants))
 		}
 		if f.direct && holders == len(tenants) { // #Config then yields the empty map
 			clear(f.cells)
@@ -76,8 +83,15 @@ func (f *field) descend(tenants []ChartRelease, complete bool) {
 		child := &field{path: append(slices.Clip(f.path), key), chartDefault: manifest.Get(f.chartDefault, key), values: below[key]}
 		child.direct = f.direct && !f.dictionary && len(child.values) == len(tenants)
 		child.open = f.open || isEmptyMap(child.chartDefault)
+		child.common, child.hasCommon = manifest.Fields(f.common)[key]
+		for _, values := range f.inFolders {
+			if value, has := manifest.Fields(values)[key]; has {
+				child.inFolders = append(child.inFolders, value)
+			}
+		}
 		childComplete := complete && len(child.values) == holders
-		if child.shared = childComplete && allEqual(child.values); !child.shared {
+		isUsual := 2*holders >= len(tenants) || child.hasCommon
+		if child.shared = childComplete && isUsual && child.inFolders == nil && allEqual(child.values); !child.shared {
 			child.descend(tenants, childComplete)
 		}
 		f.fields = append(f.fields, child)
@@ -120,14 +134,21 @@ func (f *field) forms() []*form {
 	return slices.SortedFunc(maps.Keys(distinct), mostCommonFirst)
 }
 
-// chooseDefault picks a default. A value that few have is theirs, such as an
-// account number, and a new tenant must not inherit it, unless the chart would
-// give it that anyway. Nor must it inherit a password.
-func (f *field) chooseDefault() *form {
-	const leastShare = 5 // one tenant in five
-	for _, form := range f.forms() {
+// chooseDefault picks a default. A value that under half of the tenants have is theirs, such
+// as a storage class, and so is a folder's. A new tenant must not inherit it, unless the
+// chart or the user's common file would give it that anyway. Nor must it inherit a password.
+func (f *field) chooseDefault(tenants int) *form {
+	forms := f.forms()
+	isDefault := func(form *form) bool {
 		n := len(form.tenants)
-		if (n >= 2 && n*leastShare >= len(f.cells) || reflect.DeepEqual(form.value, f.chartDefault)) && !secret.IsCredential(fieldpath.Of(f.path...), form.value) {
+		return n >= 2 && 2*n >= tenants && f.inFolders == nil || reflect.DeepEqual(form.value, f.chartDefault)
+	}
+	if f.hasCommon && manifest.Fields(f.common) == nil {
+		forms = append(forms, &form{value: f.common, text: cueValue(f.common)})
+		isDefault = func(form *form) bool { return reflect.DeepEqual(form.value, f.common) }
+	}
+	for _, form := range forms {
+		if isDefault(form) && !secret.IsCredential(fieldpath.Of(f.path...), form.value) {
 			return form
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
@@ -16,31 +15,33 @@ var (
 	// Such keys say what kind of tenant this is.
 	kindKey   = regexp.MustCompile(`(?i)(^|[^a-z])(tier|plan|edition|profile|preset|flavou?r|environment|env|stage|region|zone|cloud|provider|architecture|mode)$`)
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	shortWord = regexp.MustCompile(`^[A-Za-z0-9][-.\w]{0,19}$`)
+	// A word or a size says something in a name. A count, a version or a hash does not.
+	tellingWord = regexp.MustCompile(`^([A-Za-z]{2,}([-_][A-Za-z]+)*\d?|\d+[KMGT]i)$`)
+	shortWord   = regexp.MustCompile(`^[A-Za-z0-9][-.\w]{0,19}$`)
 )
 
 // nameGroups names each group after the first of these that no other group
 // could claim: a kind ("tier-gold"), a switch ("autoscaling", "no-ingress"), the
 // part of the values that it is mostly about ("resources"), and that with a
-// value ("resources-4gi").
-func nameGroups(groups []*group) {
+// value ("resources-4gi"). It drops a group with no such name, or whose layer
+// would be empty: the values then stay with the tenants.
+func nameGroups(all []*group) (named []*group) {
 	ideas, claims := map[*group][]string{}, map[string]int{}
-	for _, g := range groups {
-		ideas[g] = g.nameCandidates()
+	for _, g := range all {
+		if len(g.values(false)) > 0 {
+			ideas[g] = g.nameCandidates()
+		}
 		for _, name := range ideas[g] {
 			claims[name]++
 		}
 	}
-	taken := map[string]bool{}
-	for _, g := range groups {
-		stem := ideas[g][max(0, slices.IndexFunc(ideas[g], func(name string) bool { return claims[name] == 1 }))]
-		g.name = stem
-		for n := 2; taken[g.name]; n++ {
-			g.name = stem + "-" + strconv.Itoa(n)
+	for _, g := range all {
+		if i := slices.IndexFunc(ideas[g], func(name string) bool { return claims[name] == 1 }); i >= 0 {
+			g.name, named = ideas[g][i], append(named, g)
 		}
-		taken[g.name] = true
 	}
-	slices.SortFunc(groups, func(a, b *group) int { return cmp.Compare(a.name, b.name) })
+	slices.SortFunc(named, func(a, b *group) int { return cmp.Compare(a.name, b.name) })
+	return named
 }
 
 func (g *group) nameCandidates() []string {
@@ -52,26 +53,28 @@ func (g *group) nameCandidates() []string {
 	slices.SortStableFunc(traits, func(a, b *trait) int {
 		return cmp.Or(cmp.Compare(weight[b.field.path[0]], weight[a.field.path[0]]), cmp.Compare(len(a.field.path), len(b.field.path)))
 	})
-	var kinds, switches, values []string
+	var kinds, switches, subjects, values []string
+	subject := traits[0].field.path[0]
+	if 2*weight[subject] > len(traits) {
+		subjects = []string{slug(subject)}
+	}
 	for _, t := range traits {
 		path, word := t.field.path, strings.Trim(t.text, `"`)
 		on, isBool := t.value.(bool)
 		switch kind := kindKey.FindStringSubmatch(slug(t.field.key())); {
 		case isBool && len(path) > 1 && slices.Contains([]string{"enabled", "enable", "create"}, t.field.key()):
 			switches = append(switches, switchName(path[len(path)-2], on))
-		case isBool:
+		case isBool || t.value == nil:
 			values = append(values, switchName(t.field.key(), on))
-		case t.value == nil:
-			values = append(values, switchName(t.field.key(), false))
 		case !shortWord.MatchString(word) || secret.IsCredential(fieldpath.Of(path...), t.value):
 		case kind != nil:
 			kinds = append(kinds, slug(kind[2]+"-"+word))
-		default:
+		case subjects != nil && path[0] == subject && tellingWord.MatchString(word):
 			values = append(values, slug(path[0]+"-"+strings.ToLower(word)))
 		}
 	}
 	var ideas []string
-	for _, name := range slices.Concat(kinds, switches, []string{slug(traits[0].field.path[0])}, values) {
+	for _, name := range slices.Concat(kinds, switches, subjects, values) {
 		if !slices.Contains(ideas, name) {
 			ideas = append(ideas, name)
 		}

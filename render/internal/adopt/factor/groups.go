@@ -39,7 +39,7 @@ func findGroups(root *field, tenants int) []*group {
 	g := grouping{smallest: max(fewest, tenants/leastShare), given: map[*field]map[int]bool{}}
 	for f := range root.all() {
 		for _, form := range f.forms() {
-			if form == f.fallback || len(form.tenants) < g.smallest {
+			if form == f.fallback || len(f.inFolders) > 0 || len(form.tenants) < g.smallest {
 				continue
 			}
 			t := &trait{form: form, field: f}
@@ -97,7 +97,7 @@ func (g *grouping) groupAround(seed *trait) *group {
 		}
 	}
 	found := &group{members: slices.DeleteFunc(slices.Sorted(maps.Keys(candidates)), func(tenant int) bool { return !g.fits(tenant, near) })}
-	if len(found.members) < g.smallest || len(near) == 1 && !seed.named && !strings.Contains(seed.text, "\n") {
+	if len(found.members) < g.smallest || len(near) == 1 && !strings.Contains(seed.text, "\n") {
 		return nil
 	}
 	for _, t := range near {
@@ -139,7 +139,6 @@ func (g *grouping) isCoveredBy(t *trait, groups []*group) bool {
 
 func (g *grouping) add(to *group, t *trait) {
 	to.traits = append(to.traits, t)
-	t.field.namedInGroup = t.field.namedInGroup || t.named
 	for _, member := range to.members {
 		g.given[t.field][member] = true
 	}

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -35,15 +37,38 @@ func (f *factoring) writeLayers() {
 		f.Groups[g.name] = len(g.members)
 	}
 
-	usualNamespace := NameMark
-	if !strings.Contains(f.Namespace, NameMark) {
-		usualNamespace = f.Namespace
-		f.writeLayer("_defaults", "# For every tenant.\n", manifest.Map{"namespace": f.Namespace}, nil)
+	for _, folder := range f.Folders {
+		if len(folder.Values) == 0 {
+			continue
+		}
+		f.writeLayer(folder.Path+"/_defaults", "# For every tenant in and below this folder.\n", manifest.Map{"config": folder.Values}, folder.Comments)
+		for _, t := range f.tenants {
+			if folder.holds(t) {
+				f.FolderTenants[folder.Path]++
+			}
+		}
+	}
+	forAll := manifest.Map{}
+	for key, pattern := range map[string]string{"namespace": f.Namespace, "cluster": f.Cluster} {
+		if !strings.Contains(pattern, NameMark) {
+			forAll[key] = pattern
+		}
+	}
+	if len(forAll) > 0 {
+		f.writeLayer("_defaults", "# For every tenant.\n", forAll, nil)
 	}
 	for i, t := range f.tenants {
-		own := manifest.Map{}
+		own, inherited := manifest.Map{}, f.inherited(t)
 		for setting := range f.root.all() {
-			if cell := setting.cells[i]; cell != nil && cell != cmp.Or(given[i][setting], setting.fallback) {
+			cell := setting.cells[i]
+			if cell == nil {
+				continue
+			}
+			isGiven := cell == cmp.Or(given[i][setting], setting.fallback)
+			if value, found := valueAt(inherited, setting.path); found {
+				isGiven = reflect.DeepEqual(value, setting.values[i])
+			}
+			if !isGiven {
 				put(own, setting.path, setting.values[i])
 			}
 		}
@@ -51,13 +76,15 @@ func (f *factoring) writeLayers() {
 		if joined[i] != nil {
 			layer["groups"] = joined[i]
 		}
-		if t.Namespace != Expand(usualNamespace, t.Name) {
-			layer["namespace"] = t.Namespace
+		for key, name := range map[string]string{"namespace": t.Namespace, "cluster": t.Cluster} {
+			if name != cmp.Or(manifest.String(forAll, key), t.Name) {
+				layer[key] = name
+			}
 		}
 		if t.ReleaseName != Expand(f.ReleaseName, t.Name) {
 			layer["tags"] = manifest.Map{releaseTag: t.ReleaseName}
 		}
-		f.TenantLines += f.writeLayer(t.Name, "", layer, t.Comments)
+		f.TenantLines += f.writeLayer(path.Join(t.Folder, t.Name), "", layer, t.Comments)
 	}
 }
 
@@ -100,9 +127,9 @@ func withExponents(value any) (data any, found bool) {
 }
 
 // appendYAML writes a map with each comment above its key.
-func appendYAML(out []byte, fields manifest.Map, path []string, indent string, comments Comments) []byte {
+func appendYAML(out []byte, fields manifest.Map, keys []string, indent string, comments Comments) []byte {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		inner := append(slices.Clip(path), key)
+		inner := append(slices.Clip(keys), key)
 		for _, line := range comments[PathKey(inner)] {
 			out = append(out, indent+"# "+line+"\n"...)
 		}

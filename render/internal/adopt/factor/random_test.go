@@ -97,7 +97,7 @@ func (g generator) tenants() []ChartRelease {
 				values = merged(values, overlay)
 			}
 		}
-		tenants[i] = ChartRelease{Name: name, Namespace: name, ReleaseName: "shop", Values: manifest.Fields(g.vary(values, name, odds))}
+		tenants[i] = ChartRelease{Name: name, Namespace: name, ReleaseName: "shop", Cluster: name, Values: manifest.Fields(g.vary(values, name, odds))}
 		if g.IntN(8) == 0 {
 			tenants[i].Namespace, tenants[i].ReleaseName = pick(g, awkwardNames), pick(g, awkwardNames)
 		}
@@ -128,7 +128,7 @@ func asHelmReads(values manifest.Map) manifest.Map {
 	}))
 }
 
-var shop = App{Name: "shop", KubeVersion: "1.34", Chart: "chart", Namespace: NameMark, ReleaseName: "shop"}
+var shop = App{Name: "shop", KubeVersion: "1.34", Chart: "chart", Namespace: NameMark, ReleaseName: "shop", Cluster: NameMark}
 
 // mustFactor factors tenants, and requires that the fleet gives each its own back.
 func mustFactor(t *testing.T, app App, tenants []ChartRelease) Fleet {
@@ -156,7 +156,7 @@ func mustFactor(t *testing.T, app App, tenants []ChartRelease) Fleet {
 			t.Fatalf("%s: %v\n%s", want.Name, findings, listing)
 		}
 		release := plan.Charts[0]
-		got := ChartRelease{want.Name, release.Namespace, release.ReleaseName, merged(append([]manifest.Map{base}, release.Values...)...), want.Comments}
+		got := ChartRelease{want.Name, release.Namespace, release.ReleaseName, loaded.Tenant(want.Name).Cluster, want.Folder, merged(append([]manifest.Map{base}, release.Values...)...), want.Comments}
 		want.Values, got.Values = asHelmReads(want.Values), asHelmReads(got.Values)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("-original +fleet:\n%s\n%s", diff, listing)
@@ -183,5 +183,36 @@ func TestMergingGivesEachTenantItsValuesBack(t *testing.T) {
 	}
 	if grouped < fleets/4 || named < fleets/20 {
 		t.Errorf("the fleets are too plain: %d have groups and %d have %s", grouped, named, namedFile)
+	}
+}
+
+func TestFoldersGiveEachTenantItsValuesBack(t *testing.T) {
+	const fleets = 60
+	withLayers := 0
+	for seed := range uint64(fleets) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			g := generator{rand.New(rand.NewPCG(seed, 7))}
+			app, base := shop, g.fields(2)
+			variant := func() manifest.Map { return merged(g.fields(2), manifest.Fields(g.vary(base, "x", 3))) }
+			app.Common = variant()
+			app.Folders = []Folder{{Path: "eu", Values: variant()}, {Path: "eu/prod", Values: variant()}, {Path: "us", Values: g.fields(2)}}
+			var tenants []ChartRelease
+			for _, name := range awkwardNames {
+				tenant := ChartRelease{Name: name, Namespace: name, ReleaseName: "shop", Cluster: name, Folder: pick(g, []string{"", "eu", "eu/prod", "us"}), Values: app.Common}
+				for _, folder := range app.Folders {
+					if folder.holds(tenant) {
+						tenant.Values = merged(tenant.Values, folder.Values)
+					}
+				}
+				if g.IntN(2) == 0 {
+					tenant.Values = merged(tenant.Values, variant())
+				}
+				tenants = append(tenants, tenant)
+			}
+			withLayers += min(len(mustFactor(t, app, tenants).FolderTenants), 1)
+		})
+	}
+	if withLayers < fleets/2 {
+		t.Errorf("only %d fleets have a folder's layer", withLayers)
 	}
 }

@@ -47,34 +47,34 @@ func (o Original) render(r Release) ([]manifest.Object, error) {
 		return nil, err
 	}
 	crds := (*kube.CRDs)(nil).With(crdObjects)
-	if documents, err = o.execute(loaded, user, r, crds); err != nil {
+	if documents, err = execute(loaded, user, r, crds); err != nil {
 		return nil, err
 	}
 	objects, err := parse(documents)
 	objects = append(crdObjects, objects...)
 	crds = crds.With(objects)
-	return o.withHookSteps(transform.FillNamespace(objects, r.Namespace, crds), r, crds), err
+	return withHookSteps(transform.FillNamespace(objects, r.Namespace, crds), r, crds), err
 }
 
 // withHookSteps treats hooks as the new fleet does for its deployer.
-func (o Original) withHookSteps(objects []manifest.Object, r Release, crds *kube.CRDs) []manifest.Object {
-	hooks := transform.Hooks{ByHelm: o.ByHelm}
+func withHookSteps(objects []manifest.Object, r Release, crds *kube.CRDs) []manifest.Object {
+	hooks := transform.Hooks{ByHelm: r.ByHelm}
 	objects, _ = hooks.Keep(objects)
 	objects, _ = hooks.Choose(objects)
 	objects, _ = hooks.Name(objects)
-	if !o.ByHelm {
+	if !r.ByHelm {
 		return objects
 	}
-	tenant := check.Tenant{Server: kube.Server{Version: o.KubeVersion, CRDs: crds}, Deployer: kube.Deployer{Namespace: r.Namespace}}
+	tenant := check.Tenant{Server: kube.Server{Version: r.KubeVersion, CRDs: crds}, Deployer: kube.Deployer{Namespace: r.Namespace}}
 	own, admin, _ := check.SplitByRights(tenant, objects)
 	admin, _ = transform.ForAdministrator(admin)
 	return append(own, admin...)
 }
 
-func (o Original) execute(loaded *chart.Chart, user map[string]any, r Release, crds *kube.CRDs) ([]string, error) {
+func execute(loaded *chart.Chart, user map[string]any, r Release, crds *kube.CRDs) ([]string, error) {
 	capabilities := &chartutil.Capabilities{
-		KubeVersion: chartutil.KubeVersion{Version: o.KubeVersion.String(), Major: "1", Minor: strconv.Itoa(o.KubeVersion.Minor)},
-		APIVersions: slices.Concat(kube.APIVersions(o.KubeVersion), crds.APIVersions()),
+		KubeVersion: chartutil.KubeVersion{Version: r.KubeVersion.String(), Major: "1", Minor: strconv.Itoa(r.KubeVersion.Minor)},
+		APIVersions: slices.Concat(kube.APIVersions(r.KubeVersion), crds.APIVersions()),
 		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
 	}
 	// Helm would fetch what values.schema.json refers to. The fleet's side checks it.

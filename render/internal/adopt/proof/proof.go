@@ -6,6 +6,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 
@@ -18,17 +19,17 @@ import (
 
 // Original is what the user had.
 type Original struct {
-	Chart       []*chart.File
-	KubeVersion kube.Version
-	Releases    []Release
-	// ByHelm says that Helm deploys the fleet, which then keeps hooks as they are.
-	ByHelm bool
+	Chart    []*chart.File
+	Releases []Release
 }
 
 // Release is one tenant's `helm template` command.
 type Release struct {
 	Tenant, Name, Namespace string
 	ValueFiles              []string // on disk, weakest first
+	KubeVersion             kube.Version
+	// ByHelm says that Helm deploys the tenant, which then keeps hooks as they are.
+	ByHelm bool
 }
 
 // Verdict is how one tenant's two sides compare.
@@ -46,17 +47,35 @@ type Verdict struct {
 // Same reports whether both sides rendered, and agree.
 func (v Verdict) Same() bool { return v.HelmError == nil && !v.Failed && len(v.Differences) == 0 }
 
-// Check returns a verdict for each release, in order.
-func (o Original) Check(ctx context.Context, fleet *compile.Result) ([]Verdict, error) {
+// FilesByTenant returns the manifests that each tenant's app renders.
+func FilesByTenant(fleet *compile.Result) map[string][]compile.File {
 	files := map[string][]compile.File{}
 	for _, file := range fleet.Files {
-		if file.IsWrapper() {
+		if file.IsWrapper() || strings.HasPrefix(file.Path, "_sync/") {
 			continue
 		}
 		for _, tenant := range file.Tenants {
 			files[tenant] = append(files[tenant], file)
 		}
 	}
+	return files
+}
+
+// Parse reads the object of each file.
+func Parse(files []compile.File) (objects []manifest.Object, err error) {
+	for _, file := range files {
+		object, err := manifest.ParseFile(file.Data, file.Path)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+// Check returns a verdict for each release, in order.
+func (o Original) Check(ctx context.Context, fleet *compile.Result) ([]Verdict, error) {
+	files := FilesByTenant(fleet)
 	verdicts := make([]Verdict, len(o.Releases))
 	return verdicts, parallel.Try(len(o.Releases), func(i int) (err error) {
 		if err = ctx.Err(); err == nil {
@@ -68,26 +87,24 @@ func (o Original) Check(ctx context.Context, fleet *compile.Result) ([]Verdict, 
 
 func (o Original) verdictOf(r Release, files []compile.File, findings diag.List) (Verdict, error) {
 	v := Verdict{Tenant: r.Tenant, Failed: len(files) == 0}
-	var want, got []manifest.Object
+	var want []manifest.Object
 	if want, v.HelmError = o.render(r); v.HelmError != nil || v.Failed {
 		return v, nil
 	}
-	for _, file := range files {
-		object, err := manifest.ParseFile(file.Data, file.Path)
-		if err != nil {
-			return v, err
-		}
-		got = append(got, object)
+	got, err := Parse(files)
+	if err != nil {
+		return v, err
 	}
 	v.Differences = compare(want, got)
 
 	unstable := slices.DeleteFunc(slices.Clone(findings), func(d diag.Diagnostic) bool {
 		return d.Code != diag.UnstableOutput || !slices.Contains(d.Tenants, r.Tenant)
 	})
-	if v.Random = len(unstable) > 0; v.Random {
+	if len(unstable)+len(v.Differences) > 0 { // a waiver may hide the findings
 		// A finding names one field of an object. The others are those on which Helm disagrees with itself.
 		again, _ := o.render(r)
 		noise := compare(want, again)
+		v.Random = len(unstable)+len(noise) > 0
 		v.Differences = slices.DeleteFunc(v.Differences, func(d Difference) bool {
 			return slices.ContainsFunc(noise, func(n Difference) bool { return n.ID == d.ID && n.Field.Equal(d.Field) }) ||
 				slices.ContainsFunc(unstable, func(u diag.Diagnostic) bool { return u.Kind == d.ID.Kind && u.Field.Equal(d.Field) && len(d.Field) > 0 })

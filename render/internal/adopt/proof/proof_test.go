@@ -70,7 +70,7 @@ func TestProofCanFail(t *testing.T) {
 			if err := os.WriteFile(values, []byte(c.values), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			original := Original{Chart: files, KubeVersion: kube.Version{Minor: 34}, Releases: []Release{{Tenant: "acme", Name: "shop", Namespace: "acme", ValueFiles: []string{values}}}}
+			original := Original{Chart: files, Releases: []Release{{KubeVersion: kube.Version{Minor: 34}, Tenant: "acme", Name: "shop", Namespace: "acme", ValueFiles: []string{values}}}}
 			verdicts, err := original.Check(t.Context(), result)
 			if err != nil || verdicts[0].HelmError != nil {
 				t.Fatal(err, verdicts)
