@@ -10,6 +10,7 @@ func commands() []*cli.Command {
 		diffCommand(),
 		explainCommand(),
 		listCommand(),
+		setCommand(),
 		releaseCommand(),
 		promoteCommand(),
 		rollbackCommand(),

@@ -10,6 +10,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
+	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
 
 const releasesDir = "releases"
@@ -162,5 +163,5 @@ func (d *Draft) preview(fsys fs.FS) fs.FS {
 	for name, data := range d.files {
 		files[d.Dir()+"/"+name] = &fstest.MapFile{Data: data, Mode: 0o644}
 	}
-	return overlay{fsys, files}
+	return workspace.Overlay(fsys, files)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/diff"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
 
 // Move is one wave's step to another release.
@@ -138,5 +139,5 @@ func newMove(fsys fs.FS, f *fleet.Fleet, wave *fleet.Wave, release string, now t
 
 // preview returns the fleet after the move.
 func (m *Move) preview(fsys fs.FS) fs.FS {
-	return overlay{fsys, fstest.MapFS{fleet.WavesFile: {Data: m.after, Mode: 0o644}}}
+	return workspace.Overlay(fsys, fstest.MapFS{fleet.WavesFile: {Data: m.after, Mode: 0o644}})
 }

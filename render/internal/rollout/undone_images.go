@@ -81,7 +81,7 @@ func withoutKeptImages(fsys fs.FS, r *fleet.Release) fs.FS {
 		return fsys
 	}
 	file := path.Join(releasesDir, r.Name, fleet.KeptImagesFile)
-	return overlay{fsys, fstest.MapFS{file: {Data: keptImagesText(nil, r.CountsAsDev()), Mode: 0o644}}}
+	return workspace.Overlay(fsys, fstest.MapFS{file: {Data: keptImagesText(nil, r.CountsAsDev()), Mode: 0o644}})
 }
 
 // imageUse says that a tenant runs an image.

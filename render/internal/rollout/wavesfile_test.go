@@ -21,7 +21,7 @@ var edits = []struct {
 	{
 		"block", forward,
 		"# née\nwaves:\n- name: b   # é\n  release: '1.0.0'  # two\n\n# three\n- {name: c, release: 1.0.0}\n",
-		"# née\nwaves:\n- name: b   # é\n  release: \"1.10\"  # two\n  previous: 1.0.0\n  since: \"2026-05-04T09:00:00Z\"\n\n# three\n- {name: c, release: 1.0.0}\n",
+		"# née\nwaves:\n- name: b   # é\n  release: '1.10'  # two\n  previous: 1.0.0\n  since: \"2026-05-04T09:00:00Z\"\n\n# three\n- {name: c, release: 1.0.0}\n",
 	},
 	{
 		"no line break at the end", forward,
@@ -31,7 +31,7 @@ var edits = []struct {
 	{
 		"JSON", forward,
 		`{"waves": [{"name": "a", "release": "é"}, {"name": "b", "release": "1.0.0", "since": null,}]}`,
-		`{"waves": [{"name": "a", "release": "é"}, {"name": "b", "release": "1.10", "since": "2026-05-04T09:00:00Z", previous: 1.0.0,}]}`,
+		`{"waves": [{"name": "a", "release": "é"}, {"name": "b", "release": "1.10", "since": "2026-05-04T09:00:00Z", "previous": "1.0.0",}]}`,
 	},
 	{
 		"empty values", forward,
@@ -50,7 +50,7 @@ var edits = []struct {
 	},
 	{"an anchor in use", back, "waves:\n- {name: b, release: &all 1.0.0}\n- {name: c, release: *all}\n", ""},
 	{"a wave that another inherits from", forward, "waves:\n- &b {name: b, release: 1.0.0}\n- {<<: *b, name: c}\n", ""},
-	{"a folded value", back, "waves:\n- name: b\n  release: >-\n    1.0.0\n", ""},
+	{"a folded value", back, "waves:\n- name: b\n  release: >-\n    1.0.0\n", "waves:\n- name: b\n  release: 0.9.0\n"},
 }
 
 func TestEditWaveChangesNoOtherByte(t *testing.T) {

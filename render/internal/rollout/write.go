@@ -1,14 +1,12 @@
 package rollout
 
 import (
-	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 
-	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/staging"
+	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
 
 // write makes the release's folder in the fleet at root, whole or not at all.
@@ -40,29 +38,5 @@ func (d *Draft) write(root string) (err error) {
 
 // write replaces the waves file of the fleet at root in one step.
 func (m *Move) write(root string) error {
-	file, err := filepath.EvalSymlinks(filepath.Join(root, filepath.FromSlash(fleet.WavesFile)))
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(file)
-	if err != nil {
-		return err
-	}
-	area, err := staging.New(filepath.Dir(file))
-	if err != nil {
-		return err
-	}
-	defer area.Remove()
-	const name = "waves"
-	if err := errors.Join(area.Write(name, m.after), area.Sync(name), os.Chmod(area.Path(name), info.Mode().Perm())); err != nil {
-		return err
-	}
-	// Checking a large fleet takes long enough for someone to save an edit.
-	if now, err := os.ReadFile(file); err != nil {
-		return err
-	} else if !bytes.Equal(now, m.before) {
-		return refusal(diag.New(diag.Release, diag.Pos{File: fleet.WavesFile}, "the file changed while the move was being checked").
-			WithHint("run the command again"))
-	}
-	return os.Rename(area.Path(name), file)
+	return (&workspace.Workspace{Root: root}).Write(workspace.Change{File: fleet.WavesFile, Before: m.before, After: m.after})
 }

@@ -1,4 +1,4 @@
-package rollout
+package workspace
 
 import (
 	"cmp"
@@ -7,7 +7,9 @@ import (
 	"testing/fstest"
 )
 
-// overlay is a fleet with some files added or replaced.
+// Overlay returns a fleet with some files added or replaced.
+func Overlay(fsys fs.FS, files fstest.MapFS) fs.FS { return overlay{fsys, files} }
+
 type overlay struct {
 	under fs.FS
 	over  fstest.MapFS
