@@ -19,6 +19,8 @@ fleetgen: {
 		waive?: [...#Waiver]
 		// More waivers, each under a label. Unlike a list, these can be spread over several files.
 		namedWaivers?: [string]: #Waiver
+		// Maps a setting's old path under config to its new one. A layer may then use either, on any release.
+		renamedSettings?: [string]: string & !=""
 		// Holds the layers of a folder under tenants/ to their own namespaces.
 		teams?: [string]: #Team
 		// Also writes the objects that make a sync tool deploy each tenant.

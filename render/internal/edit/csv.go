@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetgen/fleetgen/render/internal/describe"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/node"
 	"github.com/fleetgen/fleetgen/render/internal/yamledit"
 )
 
@@ -45,28 +45,49 @@ func (e *editor) applyCSV(name string, data []byte, create bool) {
 				e.findings = append(e.findings, r.refuse("column %d has a value, but no header", i+1).
 					WithHint("name the column, or put quotes around a cell that holds %q", s.separator))
 			default:
-				known := len(e.findings)
-				e.set(t, l, Assignment{columns[i], cellText(cell, typeAt(e.layerType, columns[i]))})
-				for j := known; j < len(e.findings); j++ {
-					if e.findings[j].File == "" {
-						e.findings[j].Pos, e.findings[j].HideLine = r.pos, true
-					}
-				}
+				e.setCell(t, l, r, Assignment{columns[i], cell}, s.separator)
 			}
 		}
 	}
 }
 
+func (e *editor) setCell(t *fleet.Tenant, l *layer, r row, a Assignment, separator rune) {
+	accepted, known := scalarTypes(typeAt(e.layerType, a.Path)), len(e.findings)
+	switch {
+	case a.Text == hiddenCell:
+		e.notes.add("cells that say "+hiddenCell+" change nothing in", a.Path.String())
+	case separator == ';' && !accepted.String && thousandsPoint.MatchString(a.Text):
+		e.findings = append(e.findings, r.refuse("%s is ambiguous: in a file with semicolons, the point in %s may separate thousands", a.Path, a.Text).
+			WithHint("write a whole number without a separator, and a fraction with more or fewer than three decimals"))
+	default:
+		e.set(t, l, Assignment{a.Path, cellText(a.Text, accepted)})
+	}
+	for i := known; i < len(e.findings); i++ {
+		if e.findings[i].File == "" {
+			e.findings[i].Pos, e.findings[i].HideLine = r.pos, true
+		}
+	}
+}
+
+// hiddenCell is what "fleetgen list" writes in the place of a secret.
+const hiddenCell = "(hidden)"
+
 var (
 	// "fleetgen list" puts an apostrophe before a cell that a spreadsheet would take for a formula.
 	guardedFormula = regexp.MustCompile(`^'[-=+@](?:.*[^'])?$`)
 	// With three digits after it, a comma may also separate thousands.
-	decimalComma = regexp.MustCompile(`^-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))$`)
+	decimalComma   = regexp.MustCompile(`^-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))$`)
+	thousandsPoint = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+	wholeWithPoint = regexp.MustCompile(`^(-?\d+)[.,]00?$`)
+	totalRow       = regexp.MustCompile(`^(?:sub|grand-)?(?:totals?|sum)$`)
 )
 
 // cellText undoes what a spreadsheet does to a value.
-func cellText(cell string, t *describe.Type) string {
-	if decimalComma.MatchString(cell) && takes(t, describe.Number) && !takes(t, describe.String) {
+func cellText(cell string, accepted node.Types) string {
+	if whole := wholeWithPoint.FindStringSubmatch(cell); whole != nil && !accepted.Float && !accepted.String {
+		return whole[1]
+	}
+	if decimalComma.MatchString(cell) && accepted.Float && !accepted.String {
 		return strings.Replace(cell, ",", ".", 1)
 	}
 	if guardedFormula.MatchString(cell) {
@@ -176,6 +197,8 @@ func (e *editor) tenantOf(r row, cell string, create bool) (*fleet.Tenant, *laye
 		return refuse(r.refuse("tenant %s is already in %s", name, t.File).WithHint("leave out the folder, or move the file by hand"))
 	case t != nil:
 		return t, e.openOwn(t)
+	case totalRow.MatchString(place):
+		return refuse(r.refuse("the row %q is ambiguous: it may be a tenant, or the sum of the others", cell).WithHint("delete the row, or create %s by hand first", file.Name))
 	case !create:
 		var names []string
 		for _, other := range e.fleet.Tenants {

@@ -63,7 +63,7 @@ func Apply(ctx context.Context, w *workspace.Workspace, options Options) (Result
 	result := Result{Source: w.Files}
 	e, err := newEditor(ctx, w)
 	if err == nil {
-		err = e.edit(options)
+		err = e.edit(ctx, options)
 	}
 	if err != nil {
 		return result, err

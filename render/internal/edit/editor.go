@@ -66,7 +66,7 @@ func newEditor(ctx context.Context, w *workspace.Workspace) (*editor, error) {
 	return e, err
 }
 
-func (e *editor) edit(options Options) error {
+func (e *editor) edit(ctx context.Context, options Options) error {
 	for _, r := range options.Rename {
 		e.rename(r)
 	}
@@ -76,9 +76,9 @@ func (e *editor) edit(options Options) error {
 	if len(options.Set)+len(options.Unset) == 0 {
 		return nil
 	}
-	tenants, findings := options.Select.Of(e.fleet)
-	if findings != nil {
-		return findings
+	tenants, err := options.Select.Of(ctx, e.fleet)
+	if err != nil {
+		return err
 	}
 	for _, t := range tenants {
 		l := e.openOwn(t)

@@ -14,7 +14,7 @@ func (f *Fleet) sharedDigest(tree *Tree) (digest [sha256.Size]byte) {
 		return tree.digest
 	}
 	hash := sha256.New()
-	_ = json.NewEncoder(hash).Encode([]any{f.Name, f.Branch, f.Rules, f.Teams, f.ArgoCD, f.Flux}) //nolint:errchkjson // plain data
+	_ = json.NewEncoder(hash).Encode([]any{f.Name, f.Branch, f.Rules, f.Teams, f.Renames, f.ArgoCD, f.Flux}) //nolint:errchkjson // plain data
 	for _, file := range crdFiles(tree) {
 		_, _ = fmt.Fprintf(hash, "%q %x\n", file, sha256.Sum256(tree.Files[file].Data))
 	}

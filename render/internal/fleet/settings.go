@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/cueval"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/node"
 )
 
@@ -14,12 +15,13 @@ const Format = 1
 
 // Settings are the fleet field of today's schema.
 type Settings struct {
-	Name   string
-	Branch string
-	Rules  diag.Rules
-	Teams  []Team // by name
-	ArgoCD *ArgoCD
-	Flux   *Flux
+	Name    string
+	Branch  string
+	Rules   diag.Rules
+	Teams   []Team // by name
+	ArgoCD  *ArgoCD
+	Flux    *Flux
+	Renames Renames
 
 	DefaultKubeVersion *node.Node
 	pathNames          bool
@@ -39,7 +41,9 @@ func readSettings(schema *cueval.Package, definition *cueval.Definition) (Settin
 	rules, ruleFindings := readRules(n)
 	teams, teamFindings := readTeams(n.Get("teams"))
 	settings.Rules, settings.Teams = rules, teams
-	return settings, slices.Concat(findings, ruleFindings, teamFindings)
+	renames, renameFindings := readRenames(n.Get("renamedSettings"), schema.Declares(fieldpath.Of("config")))
+	settings.Renames = renames
+	return settings, slices.Concat(findings, ruleFindings, teamFindings, renameFindings)
 }
 
 func checkFormat(schema *cueval.Package) diag.List {

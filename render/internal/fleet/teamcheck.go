@@ -103,7 +103,7 @@ func (t *Tenant) checkTeamBlock(block *node.Node) (findings diag.List) {
 		if n.Kind == node.Map {
 			return n
 		}
-		if !team.allowsConfig(r) {
+		if !slices.ContainsFunc(t.fleet.Renames.Names(r), team.allowsConfig) {
 			d := team.refuse(n.KeyPos, "set %s", strings.TrimSuffix("config."+r.String(), "."))
 			if slices.Contains(team.Config, "config."+r.String()) {
 				d = d.WithHint("in fleet.teams.%s.config, write %q without \"config.\"", team.Name, r.String())

@@ -73,6 +73,14 @@ func (e *Evaluator) evaluate(t *fleet.Tenant) (*evaluated, diag.List) {
 		return nil, slices.Concat(t.Findings, findings)
 	}
 	s := t.Stack()
+	for i, block := range s {
+		var clashes diag.List
+		s[i], clashes = p.renameIn(block, e.fleet.Renames)
+		findings = append(findings, clashes...)
+	}
+	if findings != nil {
+		return nil, slices.Concat(t.Findings, findings)
+	}
 	reader := configReader{evaluator: e, tenant: t, evaluated: evaluated{releaseSchema: p, tenantData: t.SchemaData(s)}}
 	if findings = slices.Concat(t.Findings, reader.read(s.Merged("config"))); len(findings) > 0 {
 		return nil, findings

@@ -132,6 +132,9 @@ func (e *Evaluator) Explain(t *fleet.Tenant, q Question) (*Explanation, diag.Lis
 	if !t.Retired { // its release may be long gone
 		x.ev, findings = e.evaluate(t)
 	}
+	for i := 0; x.ev != nil && i < len(x.blocks); i++ {
+		x.blocks[i].Node, _ = x.ev.renameIn(x.blocks[i].Node, e.fleet.Renames)
+	}
 	x.result = x.mergedFields()
 	x.secrets = secret.Of(q.Objects, append(t.Settings(), x.result.Data())...)
 	out := &Explanation{Tenant: t.Name, Release: t.Release, Layers: t.LayerFiles(), Settings: []Setting{}}

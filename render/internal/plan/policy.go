@@ -49,7 +49,8 @@ func (e *Evaluator) policies(ev *evaluated) (policies []policy, findings diag.Li
 	today, _ := e.schemaOf(e.fleet.DevRelease()) // Load has compiled it
 	root := ev.filled
 	if today != ev.releaseSchema {
-		root = fillWhatFits(today.schema, ev)
+		config, _ := today.withOwnNames(ev.config, e.fleet.Renames)
+		root = fillWhatFits(today.schema, ev.tenantData, config)
 	}
 	findings = slices.Concat(root.UndecidedAround("policy"), checkSameFleet(today.schema, root))
 	all := root.Lookup("policy")
@@ -72,9 +73,9 @@ func (e *Evaluator) policies(ev *evaluated) (policies []policy, findings diag.Li
 
 // fillWhatFits gives today's schema the config of a tenant on an older release,
 // without the settings that today's #Config refuses.
-func fillWhatFits(today *cueval.Package, ev *evaluated) *cueval.Package {
-	for config := ev.config; ; {
-		filled := today.Fill(ev.tenantData, config.Data())
+func fillWhatFits(today *cueval.Package, tenant manifest.Map, config *node.Node) *cueval.Package {
+	for {
+		filled := today.Fill(tenant, config.Data())
 		failed := cueval.FieldErrors(filled.At(closedConfigPath).Validate())
 		if failed == nil {
 			return filled
@@ -91,7 +92,7 @@ func fillWhatFits(today *cueval.Package, ev *evaluated) *cueval.Package {
 			}
 		}
 		if config == before {
-			return today.Fill(ev.tenantData, manifest.Map{})
+			return today.Fill(tenant, manifest.Map{})
 		}
 	}
 }
