@@ -109,7 +109,10 @@ func askColumns(in *invocation, listing *rollout.Listing) (answer, error) {
 func askImages(in *invocation, listing *rollout.Listing) (answer, error) {
 	images, err := listing.Images(in.Context.Context)
 	a := answer{columns: []string{"image", "mirrored"}, json: map[string]any{"images": images}}
-	for _, image := range images {
+	for i, image := range images {
+		if image.Mirrored == "" && i+1 < len(images) && images[i+1].Image.Image == image.Image.Image {
+			continue // the next row names it
+		}
 		a.rows = append(a.rows, []any{image.Image.Image, image.Mirrored})
 	}
 	return a, err
