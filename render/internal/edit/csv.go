@@ -11,6 +11,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/node"
+	"github.com/fleetgen/fleetgen/render/internal/secret"
 	"github.com/fleetgen/fleetgen/render/internal/yamledit"
 )
 
@@ -54,8 +55,8 @@ func (e *editor) applyCSV(name string, data []byte, create bool) {
 func (e *editor) setCell(t *fleet.Tenant, l *layer, r row, a Assignment, separator rune) {
 	accepted, known := scalarTypes(typeAt(e.layerType, a.Path)), len(e.findings)
 	switch {
-	case a.Text == hiddenCell:
-		e.notes.add("cells that say "+hiddenCell+" change nothing in", a.Path.String())
+	case a.Text == secret.Hidden:
+		e.notes.add("cells that say "+secret.Hidden+" change nothing in", a.Path.String())
 	case separator == ';' && !accepted.String && thousandsPoint.MatchString(a.Text):
 		e.findings = append(e.findings, r.refuse("%s is ambiguous: in a file with semicolons, the point in %s may separate thousands", a.Path, a.Text).
 			WithHint("write a whole number without a separator, and a fraction with more or fewer than three decimals"))
@@ -68,9 +69,6 @@ func (e *editor) setCell(t *fleet.Tenant, l *layer, r row, a Assignment, separat
 		}
 	}
 }
-
-// hiddenCell is what "fleetgen list" writes in the place of a secret.
-const hiddenCell = "(hidden)"
 
 var (
 	// "fleetgen list" puts an apostrophe before a cell that a spreadsheet would take for a formula.
