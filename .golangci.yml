@@ -61,7 +61,7 @@ linters:
           list-mode: lax
           files:
             - "**/render/internal/{compile,plan,describe,fleet,helm,kustomize,transform,check,images,wrapper}/**"
-            - "**/render/internal/{facts,cueval,kube,node,secret,limit,manifest,diag,fieldpath,textfile,memo,parallel}/**"
+            - "**/render/internal/{facts,cueval,kube,yamledit,node,secret,limit,manifest,diag,fieldpath,textfile,memo,parallel}/**"
             - "!$test"
           deny:
             - {pkg: github.com/fleetgen/fleetgen/render/internal/git, desc: compiling only reads an fs.FS and returns data}
@@ -73,7 +73,7 @@ linters:
             - {pkg: github.com/fleetgen/fleetgen/render/internal/report, desc: compiling only reads an fs.FS and returns data}
         stages:
           list-mode: lax
-          files: ["**/render/internal/{fleet,helm,kustomize,transform,check,images,wrapper,facts,cueval,kube,node,secret,limit,manifest}/**", "!$test"]
+          files: ["**/render/internal/{fleet,helm,kustomize,transform,check,images,wrapper,facts,cueval,kube,yamledit,node,secret,limit,manifest}/**", "!$test"]
           deny:
             - {pkg: github.com/fleetgen/fleetgen/render/internal/fleet, desc: compile passes data from stage to stage}
             - {pkg: github.com/fleetgen/fleetgen/render/internal/helm$, desc: compile passes data from stage to stage}
