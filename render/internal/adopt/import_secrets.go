@@ -27,6 +27,10 @@ func secretsIn(tenants []sourceTenant) (findings diag.List) {
 				}
 				d := diag.New(diag.PlaintextSecret, first[what], "%s looks like a secret, and is now in the fleet as plain text", what).
 					WithHint("before you commit, move it to a Secret in the cluster, and use the chart's setting for an existing Secret")
+				if e.at.Lookup(t.Values) == nil {
+					d = diag.New(diag.PlaintextSecret, first[what], "%s looks like a secret in plain text, though it is left out of the fleet", what).
+						WithHint("remove it from this file, and change it if others can read the file")
+				}
 				d.Severity, d.Tenants = diag.Warning, []string{t.Name}
 				findings = append(findings, d)
 			}

@@ -68,7 +68,7 @@ var (
 func (f *valuesFile) misreadValues(text []byte) (findings diag.List) {
 	warn := func(node *yaml.Node, hint, format string, args ...any) {
 		d := diag.New(diag.Input, diag.Pos{File: f.name, Line: node.Line, Column: node.Column}, format, args...).WithHint("%s", hint)
-		d.Severity = diag.Warning
+		d.Severity, d.AnyPlace = diag.Warning, true // values files are often copies of each other
 		findings = append(findings, d)
 	}
 	for _, e := range f.written {

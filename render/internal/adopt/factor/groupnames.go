@@ -47,15 +47,15 @@ func nameGroups(all []*group) (named []*group) {
 func (g *group) nameCandidates() []string {
 	weight := map[string]int{}
 	for _, t := range g.traits {
-		weight[t.field.path[0]]++
+		weight[t.field.subject()]++
 	}
 	traits := slices.Clone(g.traits)
 	slices.SortStableFunc(traits, func(a, b *trait) int {
-		return cmp.Or(cmp.Compare(weight[b.field.path[0]], weight[a.field.path[0]]), cmp.Compare(len(a.field.path), len(b.field.path)))
+		return cmp.Or(cmp.Compare(weight[b.field.subject()], weight[a.field.subject()]), cmp.Compare(len(a.field.path), len(b.field.path)))
 	})
 	var kinds, switches, subjects, values []string
-	subject := traits[0].field.path[0]
-	if 2*weight[subject] > len(traits) {
+	subject := traits[0].field.subject()
+	if subject != "" && 2*weight[subject] > len(traits) {
 		subjects = []string{slug(subject)}
 	}
 	for _, t := range traits {
@@ -69,8 +69,8 @@ func (g *group) nameCandidates() []string {
 		case !shortWord.MatchString(word) || secret.IsCredential(fieldpath.Of(path...), t.value):
 		case kind != nil:
 			kinds = append(kinds, slug(kind[2]+"-"+word))
-		case subjects != nil && path[0] == subject && tellingWord.MatchString(word):
-			values = append(values, slug(path[0]+"-"+strings.ToLower(word)))
+		case subjects != nil && t.field.subject() == subject && tellingWord.MatchString(word):
+			values = append(values, slug(subject+"-"+strings.ToLower(word)))
 		}
 	}
 	var ideas []string
@@ -80,6 +80,16 @@ func (g *group) nameCandidates() []string {
 		}
 	}
 	return ideas
+}
+
+// subject is the first key of the field's path that says what it is about, or "".
+func (f *field) subject() string {
+	for _, key := range f.path {
+		if !slices.Contains([]string{"app", "common", "config", "global", "options", "settings", "spec", "values"}, key) {
+			return key
+		}
+	}
+	return ""
 }
 
 func switchName(key string, on bool) string {
