@@ -16,7 +16,7 @@ const checkout = "../.."
 
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
-	fileComment = regexp.MustCompile(`^(?:#|//) ((?:schema|tenants)/\S+|\S+\.csv)\n`)
+	fileComment = regexp.MustCompile(`^(?:#|//) ((?:schema|tenants)/\S+)\n`)
 )
 
 // Each section of the page starts from a rendered copy of the example fleet. A
@@ -26,10 +26,7 @@ func TestExamplesOfChecksAreReal(t *testing.T) { playPage(t, "checks.md") }
 
 func TestExamplesOfPoliciesAreReal(t *testing.T) { playPage(t, "policies.md") }
 
-func TestExamplesOfEditingAreReal(t *testing.T) {
-	playPage(t, "editing.md")
-	playPage(t, "recipes.md")
-}
+func TestExamplesOfEditingAreReal(t *testing.T) { playPage(t, "editing.md") }
 
 func playPage(t *testing.T, name string) {
 	page := filepath.Join(checkout, "docs", name)

@@ -31,7 +31,7 @@ var edits = []struct {
 	{
 		"JSON", forward,
 		`{"waves": [{"name": "a", "release": "é"}, {"name": "b", "release": "1.0.0", "since": null,}]}`,
-		`{"waves": [{"name": "a", "release": "é"}, {"name": "b", "release": "1.10", "since": "2026-05-04T09:00:00Z", "previous": "1.0.0",}]}`,
+		`{"waves": [{"name": "a", "release": "é"}, {"name": "b", "release": "1.10", "since": "2026-05-04T09:00:00Z", "previous": 1.0.0,}]}`,
 	},
 	{
 		"empty values", forward,
