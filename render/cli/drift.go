@@ -32,7 +32,7 @@ Examples:
 			&cli.BoolFlag{Name: "record", Usage: "commit each tenant's result to the remote's branch receipts/FLEET", DisableDefaultText: true},
 			&cli.StringFlag{Name: "format", Value: "text", Usage: "`FORMAT`: text, markdown, json or html"},
 			&cli.StringSliceFlag{Name: "tenant", Usage: "only tenants whose name matches `GLOB`; repeat for \"or\""},
-			&cli.StringSliceFlag{Name: "select", Usage: "only tenants with `KEY=VALUE`: a wave, cluster, release or deployer; repeat for \"and\""},
+			&cli.StringSliceFlag{Name: "select", Usage: "only tenants with `KEY=VALUE`, or != < <= > >=, for wave, cluster, release or deployer; repeat for \"and\""},
 			&cli.BoolFlag{Name: "assume-kept", Usage: "take an object that leaves a Helm release, and that the deployer may not read, as marked to be kept", DisableDefaultText: true},
 			idleCacheFlag(),
 		}, clusterFlags()),

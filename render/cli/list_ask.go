@@ -39,15 +39,24 @@ func checkQuestionFlags(in *invocation, format string) error {
 		return errors.New("--batch and the matrices list jobs, and do not go with --columns, --images, --external or --format csv")
 	case slices.Contains(columns, ""):
 		return errors.New("--columns has an empty name")
+	case slices.Contains(columns, "change") && !in.IsSet("changed"):
+		return errors.New("the column change needs --changed")
+	case slices.Contains(columns, "pending") && !in.Bool("pending"):
+		return errors.New("the column pending needs --pending")
 	}
 	return in.atMostOne("columns", "images", "external")
 }
 
 func chosenColumns(in *invocation) []string {
-	if !in.IsSet("columns") && in.IsSet("changed") {
-		return append(slices.Clip(csvColumns), "change")
-	} else if !in.IsSet("columns") {
-		return csvColumns
+	if !in.IsSet("columns") {
+		columns := slices.Clone(csvColumns)
+		if in.IsSet("changed") {
+			columns = append(columns, "change")
+		}
+		if in.Bool("pending") {
+			columns = append(columns, "pending")
+		}
+		return columns
 	}
 	columns := strings.Split(strings.Join(in.StringSlice("columns"), ","), ",")
 	for i := range columns {

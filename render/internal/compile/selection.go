@@ -49,7 +49,7 @@ func (s Selection) Of(ctx context.Context, f *fleet.Fleet) ([]*fleet.Tenant, err
 	// Settings take an evaluation, so only the tenants that are left get one.
 	tenants := slices.DeleteFunc(slices.Clone(f.Tenants), func(t *fleet.Tenant) bool { return !s.isNamed(t) || t.Retired && onSettings != nil })
 	fields := fieldReaders(f, onFields)
-	tenants, findings = filter(tenants, onFields, func(t *fleet.Tenant, i int) any { return fields[i](t) })
+	tenants, findings = Filter(tenants, onFields, tenantName, func(t *fleet.Tenant, i int) any { return fields[i](t) })
 	if onSettings != nil && len(tenants) > 0 && findings == nil {
 		var paths []string
 		for _, c := range onSettings {
@@ -59,7 +59,7 @@ func (s Selection) Of(ctx context.Context, f *fleet.Fleet) ([]*fleet.Tenant, err
 		if err != nil {
 			return nil, err
 		}
-		tenants, findings = filter(tenants, onSettings, func(t *fleet.Tenant, i int) any { return values[t.Name][i] })
+		tenants, findings = Filter(tenants, onSettings, tenantName, func(t *fleet.Tenant, i int) any { return values[t.Name][i] })
 	}
 	switch {
 	case findings != nil:
@@ -76,7 +76,7 @@ func (s Selection) Of(ctx context.Context, f *fleet.Fleet) ([]*fleet.Tenant, err
 func (s Selection) TakesDeleted(f *fleet.Fleet, record fleet.Tenant) bool {
 	record.Deployer = cmp.Or(record.Deployer, fleet.ByKubectl)
 	fields := fieldReaders(f, s.Where)
-	taken, _ := filter([]*fleet.Tenant{&record}, s.Where, func(t *fleet.Tenant, i int) any { return fields[i](t) })
+	taken, _ := Filter([]*fleet.Tenant{&record}, s.Where, tenantName, func(t *fleet.Tenant, i int) any { return fields[i](t) })
 	isUnknown := func(c Condition) bool { return !slices.Contains(recordedKeys, c.Key) }
 	return s.isNamed(&record) && len(taken) == 1 && !slices.ContainsFunc(s.Where, isUnknown)
 }
@@ -89,9 +89,11 @@ func (s Selection) isNamed(t *fleet.Tenant) bool {
 	return len(s.Tenants) == 0 || slices.ContainsFunc(s.Tenants, func(glob string) bool { return named(t, glob) })
 }
 
-// filter keeps the tenants for which all conditions hold. A value that cannot be
+func tenantName(t *fleet.Tenant) string { return t.Name }
+
+// Filter keeps the tenants for which all conditions hold. A value that cannot be
 // compared is an error, unless another condition leaves its tenant out.
-func filter(tenants []*fleet.Tenant, conditions []Condition, valueOf func(t *fleet.Tenant, condition int) any) (kept []*fleet.Tenant, findings diag.List) {
+func Filter[T any](tenants []T, conditions []Condition, nameOf func(T) string, valueOf func(tenant T, condition int) any) (kept []T, findings diag.List) {
 	for _, t := range tenants {
 		var undecided diag.List
 		isOut := false
@@ -100,7 +102,7 @@ func filter(tenants []*fleet.Tenant, conditions []Condition, valueOf func(t *fle
 			if isOut = isOut || ok && !holds; !ok {
 				d := diag.New(diag.Input, diag.Pos{}, "--select %q cannot be decided, as %s is not a value of that kind", c, c.Key).
 					WithHint("\"fleetgen list --columns name,%s\" shows the values; leave some out with a further --select '%s!=VALUE'", c.Key, c.Key)
-				d.Tenants = []string{t.Name}
+				d.Tenants = []string{nameOf(t)}
 				undecided = append(undecided, d)
 			}
 		}

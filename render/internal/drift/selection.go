@@ -41,8 +41,8 @@ func choose(all []output.IndexedTenant, selection compile.Selection) ([]output.I
 		if value := selectable[c.Key]; value == nil {
 			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "an output does not record %q, so --select cannot use it", c.Key).
 				WithHint("%s", diag.Suggest(c.Key, slices.Sorted(maps.Keys(selectable)), "keys")))
-		} else if values := valuesOf(value); !slices.Contains(values, c.Value) {
-			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "--select %q matches no tenant of the output", c.Key+"="+c.Value).
+		} else if values := valuesOf(value); c.Operator == "=" && !slices.Contains(values, c.Value) {
+			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "--select %q matches no tenant of the output", c).
 				WithHint("%s", diag.Suggest(c.Value, values, "values of "+c.Key)))
 		}
 	}
@@ -50,9 +50,13 @@ func choose(all []output.IndexedTenant, selection compile.Selection) ([]output.I
 		return nil, findings
 	}
 	selected := slices.DeleteFunc(slices.Clone(all), func(t output.IndexedTenant) bool {
-		return len(selection.Tenants) > 0 && !slices.ContainsFunc(selection.Tenants, func(glob string) bool { return matches(glob, t.Name) }) ||
-			slices.ContainsFunc(selection.Where, func(c compile.Condition) bool { return selectable[c.Key](t) != c.Value })
+		return len(selection.Tenants) > 0 && !slices.ContainsFunc(selection.Tenants, func(glob string) bool { return matches(glob, t.Name) })
 	})
+	selected, findings = compile.Filter(selected, selection.Where, func(t output.IndexedTenant) string { return t.Name },
+		func(t output.IndexedTenant, i int) any { return selectable[selection.Where[i].Key](t) })
+	if findings != nil {
+		return nil, findings.Merge()
+	}
 	if len(selected) == 0 && selection.IsPartial() {
 		return nil, diag.List{diag.New(diag.Input, diag.Pos{}, "no tenant matches the whole selection").WithHint("every --select must hold, and one --tenant")}
 	}

@@ -20,6 +20,7 @@ var listedColumns = map[string]func(Listed) string{
 	"path":        func(t Listed) string { return t.Path },
 	"helmRelease": func(t Listed) string { return t.HelmRelease },
 	"hold":        func(t Listed) string { return t.Hold },
+	"pending":     func(t Listed) string { return t.Pending },
 	"change":      func(t Listed) string { return string(t.Change) },
 }
 
