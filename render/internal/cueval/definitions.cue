@@ -11,6 +11,8 @@ fleetgen: {
 		format: *1 | int & >=1
 		// Whether a tenant is named after its file, or after its path under tenants/ joined by "-".
 		names: *"file" | "path"
+		// A folder of layers that several fleets share, such as "../customers". They come before those in tenants/.
+		shared?: string & !=""
 		// The output branch.
 		branch: *"rendered" | string & !=""
 		// Changes the level of a check, by its code.

@@ -60,7 +60,7 @@ func (t *Tenant) matchSecrets(entry *node.Node) ([]string, diag.List) {
 	pattern := path.Clean(strings.ReplaceAll(entry.Text(), `\`, "/"))
 	own := strings.ReplaceAll(pattern, tenantPlaceholder, t.Name)
 	switch _, err := path.Match(own, ""); {
-	case path.IsAbs(pattern) || !fs.ValidPath(referredPath(entry)):
+	case path.IsAbs(pattern) || !t.fleet.holds(referredPath(entry)):
 		return refuse("give a path relative to this layer, such as _files/{tenant}/*.yaml", "%q is outside the fleet")
 	case err != nil || strings.Contains(own, "**") || strings.ContainsAny(own, "{}"):
 		return refuse("use *, ? and closed [classes], which each stay in one folder, and {tenant} for the tenant's name", "%q is not a valid pattern")
@@ -77,7 +77,7 @@ func (t *Tenant) matchSecrets(entry *node.Node) ([]string, diag.List) {
 func (f *Fleet) matchesForSomeTenant(folder, pattern string) bool {
 	return f.matchedPatterns.Get([2]string{folder, pattern}, func() bool {
 		return slices.ContainsFunc(f.glob(folder, strings.ReplaceAll(pattern, tenantPlaceholder, "*")), func(name string) bool {
-			_, _, err := resolve(f.fsys, name)
+			_, _, err := f.resolve(name)
 			return err == nil
 		})
 	})
@@ -95,7 +95,7 @@ func (f *Fleet) glob(folder, pattern string) []string {
 				next = append(next, path.Join(parent, part))
 				continue
 			}
-			actual, _, err := resolve(f.fsys, parent)
+			actual, _, err := f.resolve(parent)
 			if err != nil {
 				continue
 			}
@@ -132,7 +132,7 @@ func (f *Fleet) checkTeamSecret(pos diag.Pos, file string) diag.List {
 	if team == nil || file == "" {
 		return nil
 	}
-	if folder, _, _ := resolve(f.fsys, team.Dir); strings.HasPrefix(file, folder+"/") {
+	if folder, _, _ := f.resolve(team.Dir); strings.HasPrefix(file, folder+"/") {
 		return nil
 	}
 	return diag.List{team.refuse(pos, "deploy the Secret in %s", file).WithHint("a team's secrets are in its own folder; have others listed in a layer outside it")}

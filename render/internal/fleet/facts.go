@@ -40,22 +40,27 @@ type factsFolder struct {
 // listFacts finds the files of facts. It runs once the tenants are known.
 func (f *Fleet) listFacts() diag.List {
 	f.facts.entries, f.facts.parsed.Capacity = map[string][]entry{}, 64
-	if _, _, err := resolve(f.fsys, facts.Folder); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	w := walker{fsys: f.fsys, skip: IsIgnored, limit: 4 * maxTenants}
-	if w.walk(facts.Folder); w.overflowed() {
-		return diag.List{diag.New(diag.Limit, diag.Pos{File: facts.Folder}, "%s holds more than %d files", facts.Folder, w.limit)}
-	}
-	findings := w.findings
-	for _, file := range w.files {
-		cluster, _, inFolder := strings.Cut(strings.TrimPrefix(file.path, facts.Folder+"/"), "/")
-		if !inFolder {
-			findings = append(findings, diag.New(diag.Input, diag.Pos{File: file.path}, "%s does not say which cluster it is about", file.path).
-				WithHint("move it to %s/CLUSTER/, or to %s/%s/ if every cluster has it", facts.Folder, facts.Folder, everyCluster))
+	var findings diag.List
+	own := map[string]bool{} // the clusters with facts in the fleet's own folder
+	for _, layers := range f.layerFolders() {
+		folder := path.Join(layers, factsName)
+		if _, _, err := f.resolve(folder); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		f.facts.entries[cluster] = append(f.facts.entries[cluster], file)
+		w := f.walk(folder, IsIgnored)
+		if w.overflowed() {
+			return diag.List{diag.New(diag.Limit, diag.Pos{File: folder}, "%s holds more than %d files", folder, w.limit)}
+		}
+		findings = append(findings, w.findings...)
+		for _, file := range w.files {
+			cluster, _, inFolder := strings.Cut(strings.TrimPrefix(file.path, folder+"/"), "/")
+			if !inFolder {
+				findings = append(findings, diag.New(diag.Input, diag.Pos{File: file.path}, "%s does not say which cluster it is about", file.path).
+					WithHint("move it to %s/CLUSTER/, or to %s/%s/ if every cluster has it", folder, folder, everyCluster))
+				continue
+			}
+			f.facts.entries[cluster], own[cluster] = append(f.facts.entries[cluster], file), layers == tenantsDir
+		}
 	}
 
 	clusters := map[string]bool{everyCluster: true}
@@ -63,7 +68,7 @@ func (f *Fleet) listFacts() diag.List {
 		clusters[t.Cluster] = true
 	}
 	for _, cluster := range slices.Sorted(maps.Keys(f.facts.entries)) {
-		if clusters[cluster] {
+		if clusters[cluster] || !own[cluster] { // shared facts may be for another fleet
 			continue
 		}
 		d := diag.New(diag.Input, diag.Pos{File: path.Join(facts.Folder, cluster)}, "no tenant is in cluster %q, so its facts check nothing", cluster).

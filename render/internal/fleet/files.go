@@ -3,7 +3,6 @@ package fleet
 import (
 	"crypto/sha256"
 	"errors"
-	"io/fs"
 	"path"
 	"strings"
 
@@ -30,7 +29,7 @@ func (t *Tenant) readFiles(files *node.Node) (findings diag.List) {
 	for _, name := range files.Keys() {
 		n := files.Get(name)
 		target := referredPath(n)
-		if path.IsAbs(n.Text()) || !fs.ValidPath(target) {
+		if path.IsAbs(n.Text()) || !t.fleet.holds(target) {
 			findings = append(findings, diag.New(diag.Input, n.Pos, "%q is outside the fleet", n.Text()).
 				WithHint("give a path relative to this layer, such as _files/%s", path.Base(target)))
 			continue
@@ -54,7 +53,7 @@ func (t *Tenant) readFiles(files *node.Node) (findings diag.List) {
 // textFile reads a file once, however many tenants share it.
 func (f *Fleet) textFile(name string) textFile {
 	return f.texts.Get(name, func() textFile {
-		actual, info, err := resolve(f.fsys, name)
+		actual, info, err := f.resolve(name)
 		if err == nil && info.IsDir() {
 			err = errors.New("it is a folder")
 		}

@@ -23,6 +23,8 @@ type Fleet struct {
 	Tenants []*Tenant // by name
 	// Waves are in the order of a rollout; nil without tenants/_waves.yaml.
 	Waves []Wave
+	// Shared is the path of fleet.shared from the fleet, or "".
+	Shared string
 	// CRDs are the objects in schema/crds.
 	CRDs []manifest.Object
 	// Findings are findings that no tenant depends on, such as a mistake in an
@@ -34,11 +36,11 @@ type Fleet struct {
 	PolicyNames map[string]diag.Pos
 	Definitions cueval.Definitions
 
-	fsys      fs.FS
-	cueParser cueval.DataParser
-	releases  map[string]*Release
-	groups    map[string]*layer
-	facts     factsFolders
+	fsys        fs.FS
+	cueParser   cueval.DataParser
+	releases    map[string]*Release
+	own, shared layerIndex
+	facts       factsFolders
 	// besideCRDs are the other objects in schema/crds.
 	besideCRDs []manifest.Object
 	// actualTeamFolders are the teamFolders where links say that they really are.
@@ -65,7 +67,11 @@ func Load(ctx context.Context, fsys fs.FS, limits limit.Limits) (*Fleet, error) 
 	if err != nil {
 		return nil, err
 	}
-	layers, layerFindings := listLayers(fsys)
+	layers, layerFindings := f.listLayers("")
+	if f.Shared != "" {
+		shared, findings := f.listLayers(f.Shared)
+		layers, layerFindings = append(shared, layers...), append(findings, layerFindings...)
+	}
 	if err := f.readLayers(ctx, limits, layers); err != nil {
 		return nil, err
 	}
@@ -78,7 +84,7 @@ func Load(ctx context.Context, fsys fs.FS, limits limit.Limits) (*Fleet, error) 
 		return nil, append(findings, f.Findings...).Merge()
 	}
 	for _, l := range layers {
-		f.Findings = append(f.Findings, CheckPortable(l.file, diag.Pos{File: l.file})...)
+		f.Findings = append(f.Findings, CheckPortable(strings.TrimLeft(l.file, "./"), diag.Pos{File: l.file})...)
 	}
 	f.stackTenants(layers)
 	f.Findings = slices.Concat(f.Findings, f.checkTeamDirs(), f.listFacts(), f.misplacedFacts())
@@ -90,7 +96,7 @@ func Load(ctx context.Context, fsys fs.FS, limits limit.Limits) (*Fleet, error) 
 func (f *Fleet) readLayers(ctx context.Context, limits limit.Limits, layers []*layer) error {
 	jobs := limit.Jobs[*layer]{Activity: "reading the file", NewWorker: func(bool) func(int) *layer {
 		return func(i int) *layer {
-			l := &layer{file: layers[i].file, actual: layers[i].actual}
+			l := &layer{shared: layers[i].shared, file: layers[i].file, actual: layers[i].actual}
 			l.read(f)
 			return l
 		}
@@ -129,6 +135,7 @@ func (f *Fleet) loadSchema() diag.List {
 	}
 	f.Settings, findings = readSettings(schema, f.Definitions.Fleet)
 	f.Rules = f.Rules.Indexed()
+	findings = append(findings, f.openShared(f.sharedSetting)...)
 	f.indexTeams()
 	if !schema.Lookup("policy").Exists() {
 		findings = append(findings, schema.MisnamedPolicy()...)

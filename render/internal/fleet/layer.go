@@ -1,8 +1,8 @@
 package fleet
 
 import (
+	"cmp"
 	"crypto/sha256"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +11,6 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
-	"github.com/fleetgen/fleetgen/render/internal/facts"
 	"github.com/fleetgen/fleetgen/render/internal/node"
 	"github.com/fleetgen/fleetgen/render/internal/secret"
 )
@@ -19,11 +18,15 @@ import (
 const (
 	maxTenants   = 50_000
 	defaultsName = "_defaults"
-	groupsDir    = "tenants/_groups"
+	groupsName   = "_groups"
+	factsName    = "_facts"
+	tenantsDir   = "tenants"
+	groupsDir    = tenantsDir + "/" + groupsName
 )
 
-// layer is one file under tenants/.
+// layer is one file under tenants/, or under the shared folder.
 type layer struct {
+	shared   string // the shared folder, if the file is in it
 	file     string
 	actual   string // where links say that file really is
 	digest   [sha256.Size]byte
@@ -37,7 +40,15 @@ type layer struct {
 // name is the file's name without its extension.
 func (l *layer) name() string { return strings.TrimSuffix(path.Base(l.file), path.Ext(l.file)) }
 
-func (l *layer) isGroup() bool { return path.Dir(l.file) == groupsDir }
+// top is the folder that holds all layers of its kind.
+func (l *layer) top() string { return cmp.Or(l.shared, tenantsDir) }
+
+// dirs lists the folders between top and the file.
+func (l *layer) dirs() []string {
+	return strings.Split(strings.TrimPrefix(path.Dir(l.file), l.top()), "/")[1:]
+}
+
+func (l *layer) isGroup() bool { return path.Dir(l.file) == l.top()+"/"+groupsName }
 
 func (l *layer) isDefaults() bool { return l.name() == defaultsName && !l.isGroup() }
 
@@ -49,26 +60,26 @@ func IsIgnored(file string) bool {
 		name == "_files" || name == "CODEOWNERS" || name == "OWNERS" || file == WavesFile
 }
 
-// listLayers returns the layers, unread. The findings are about files that are no layer.
-func listLayers(fsys fs.FS) ([]*layer, diag.List) {
-	skip := func(file string) bool { return IsIgnored(file) || file == facts.Folder }
-	w := walker{fsys: fsys, skip: skip, limit: 4 * maxTenants} // room for a folder and a _defaults each
-	w.walk("tenants")
+// listLayers returns the layers of the fleet, or of a shared folder, unread. The findings
+// are about files that are no layer.
+func (f *Fleet) listLayers(shared string) ([]*layer, diag.List) {
+	top := cmp.Or(shared, tenantsDir)
+	w := f.walk(top, func(file string) bool { return IsIgnored(file) || file == top+"/"+factsName })
 	var layers []*layer
 	tenants := 0
 	for _, file := range w.files {
-		if d, misplaced := checkPlace(file.path); misplaced {
+		l := &layer{shared: shared, file: file.path, actual: file.actual}
+		if d, misplaced := l.checkPlace(); misplaced {
 			w.findings = append(w.findings, d)
 			continue
 		}
-		l := &layer{file: file.path, actual: file.actual}
 		layers = append(layers, l)
 		if !l.isGroup() && !l.isDefaults() {
 			tenants++
 		}
 	}
 	if tenants > maxTenants || w.overflowed() {
-		return nil, diag.List{diag.New(diag.Limit, diag.Pos{File: "tenants"}, "the fleet has more than %d tenants", maxTenants).
+		return nil, diag.List{diag.New(diag.Limit, diag.Pos{File: top}, "the fleet has more than %d tenants", maxTenants).
 			WithHint("split it into fleets with different names; they can share one output")}
 	}
 	return layers, w.findings
@@ -76,16 +87,16 @@ func listLayers(fsys fs.FS) ([]*layer, diag.List) {
 
 // checkPlace reports a file that would otherwise be lost, or be taken for a tenant by
 // mistake.
-func checkPlace(file string) (diag.Diagnostic, bool) {
-	pos := diag.Pos{File: file}
+func (l *layer) checkPlace() (diag.Diagnostic, bool) {
+	file, pos := l.file, diag.Pos{File: l.file}
 	if !IsDataFile(file) {
 		return diag.New(diag.Input, pos, "%s is not a layer", file).
 			WithHint("a layer ends in .yaml, .yml, .json or .cue; other files belong in a _files/ folder"), true
 	}
-	if path.Dir(file) == groupsDir {
+	if l.isGroup() {
 		return diag.Diagnostic{}, false
 	}
-	parts := strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")
+	parts := append(l.dirs(), l.name())
 	for i, part := range parts {
 		if !strings.HasPrefix(part, "_") || part == defaultsName && i == len(parts)-1 {
 			continue
@@ -93,9 +104,9 @@ func checkPlace(file string) (diag.Diagnostic, bool) {
 		d := diag.New(diag.Input, pos, "%s has no meaning here", part)
 		switch nearest := diag.Nearest(part, []string{defaultsName, "_groups", "_files", "_waves", "_facts"}); nearest {
 		case "_groups":
-			return d.WithHint("a group is a file directly in %s/", groupsDir), true
+			return d.WithHint("a group is a file directly in %s/%s/", l.top(), groupsName), true
 		case "_facts":
-			return d.WithHint("facts are in %s/CLUSTER/, where no team can change them", facts.Folder), true
+			return d.WithHint("facts are in %s/%s/CLUSTER/, where no team can change them", l.top(), factsName), true
 		case "_waves":
 			return d.WithHint("the waves are in %s", WavesFile), true
 		case "", part:
@@ -133,11 +144,14 @@ func (l *layer) parse(f *Fleet, data []byte) {
 	}
 	root, findings := f.Definitions.Layer.Check(l.root, nil)
 	l.root, l.findings = root, append(l.findings, findings...)
+	if l.shared != "" {
+		l.refuseFleetFields()
+	}
 	if groups := root.Get("groups"); groups != nil && l.isGroup() {
 		l.findings = append(l.findings, diag.New(diag.Input, groups.KeyPos, "a group cannot set groups").
 			WithHint("list both groups in the tenant or its _defaults"))
 	}
-	for _, when := range root.Get("when").List() {
+	for _, when := range l.root.Get("when").List() {
 		text := when.Get("release")
 		constraints, err := semver.NewConstraint(text.Text())
 		if err != nil {

@@ -14,9 +14,9 @@ type LayerFile struct {
 	Name, Actual string
 }
 
-// ListLayers returns every layer, also the groups that no tenant uses.
+// ListLayers returns every layer of the fleet's own, also the groups that no tenant uses.
 func (f *Fleet) ListLayers() (files []LayerFile) {
-	layers, _ := listLayers(f.fsys) // Load has reported the files that are no layer
+	layers, _ := f.listLayers("") // Load has reported the files that are no layer
 	for _, l := range layers {
 		files = append(files, LayerFile{l.file, l.actual})
 	}

@@ -25,6 +25,7 @@ type Settings struct {
 
 	DefaultKubeVersion *node.Node
 	pathNames          bool
+	sharedSetting      *node.Node
 }
 
 func readSettings(schema *cueval.Package, definition *cueval.Definition) (Settings, diag.List) {
@@ -35,7 +36,7 @@ func readSettings(schema *cueval.Package, definition *cueval.Definition) (Settin
 	n, findings := schema.Export("fleet", definition, diag.Input)
 	settings := Settings{
 		Name: n.Get("name").Text(), Branch: n.Get("branch").Text(),
-		DefaultKubeVersion: n.Get("kubeVersion"), pathNames: n.Get("names").Text() == "path",
+		DefaultKubeVersion: n.Get("kubeVersion"), pathNames: n.Get("names").Text() == "path", sharedSetting: n.Get("shared"),
 	}
 	findings = append(findings, settings.readSync(n.Get("sync"))...)
 	rules, ruleFindings := readRules(n)

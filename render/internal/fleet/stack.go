@@ -27,33 +27,57 @@ func SuggestName(name string) string {
 	return cmp.Or(strings.Trim(name[:min(len(name), 63)], "-"), "tenant")
 }
 
+// layerIndex holds the layers of tenants/, or of the shared folder.
+type layerIndex struct {
+	groups, tenants map[string]*layer // by name
+	defaults        map[string]*layer // by the folder's path from the top one
+}
+
+func newLayerIndex() layerIndex {
+	return layerIndex{map[string]*layer{}, map[string]*layer{}, map[string]*layer{}}
+}
+
+// chain returns each _defaults on the way to a tenant's file, and then that file.
+// For a tenant with no file here, the way leads through dirs.
+func (x layerIndex) chain(tenant string, dirs []string) (chain []*layer) {
+	if own := x.tenants[tenant]; own != nil {
+		dirs = own.dirs()
+	}
+	for depth := range len(dirs) + 1 {
+		chain = append(chain, x.defaults[path.Join(dirs[:depth]...)])
+	}
+	return withoutNil(append(chain, x.tenants[tenant])...)
+}
+
+func withoutNil(layers ...*layer) []*layer {
+	return slices.DeleteFunc(layers, func(l *layer) bool { return l == nil })
+}
+
 // stackTenants gives each tenant its layers.
 func (f *Fleet) stackTenants(layers []*layer) {
-	f.groups = map[string]*layer{}
-	defaults, own := map[string]*layer{}, map[string]*layer{}
+	f.own, f.shared = newLayerIndex(), newLayerIndex()
 	for _, l := range layers {
+		index := f.own
+		if l.shared != "" {
+			index = f.shared
+		}
 		switch name := f.tenantName(l); {
 		case l.isGroup():
-			assignName(f.groups, l.name(), l, "are the same group", "merge them into one file")
+			assignName(index.groups, l.name(), l, "are the same group", "merge them into one file")
 		case l.isDefaults():
-			assignName(defaults, path.Dir(l.file), l, "are the defaults of one folder", "merge them into one file")
+			assignName(index.defaults, path.Join(l.dirs()...), l, "are the defaults of one folder", "merge them into one file")
 		case !IsName(name):
 			f.Findings = append(f.Findings, diag.New(diag.Input, diag.Pos{File: l.file}, "the tenant's name %q is not a DNS label", name).
 				WithHint("use at most 63 lower-case letters, digits and inner hyphens, as in %q", SuggestName(name)))
 		default:
-			assignName(own, name, l, "are both tenant "+name, `rename one, or name tenants by their path with fleet: names: "path"`)
+			assignName(index.tenants, name, l, "are both tenant "+name, `rename one, or name tenants by their path with fleet: names: "path"`)
 		}
 	}
 	used := map[*layer]bool{}
-	for _, name := range slices.Sorted(maps.Keys(own)) {
-		t := &Tenant{Name: name, File: own[name].file, fleet: f}
-		t.Dirs = strings.Split(path.Dir(t.File), "/")[1:]
-		for depth := range len(t.Dirs) + 1 {
-			if l := defaults[path.Join("tenants", path.Join(t.Dirs[:depth]...))]; l != nil {
-				t.chain = append(t.chain, l)
-			}
-		}
-		t.chain = append(t.chain, own[name])
+	for _, name := range slices.Sorted(maps.Keys(f.own.tenants)) {
+		own := f.own.tenants[name]
+		t := &Tenant{Name: name, File: own.file, Dirs: own.dirs(), fleet: f}
+		t.chain = append(f.shared.chain(name, t.Dirs), f.own.chain(name, t.Dirs)...)
 		t.resolve()
 		for _, l := range t.layers {
 			used[l] = true
@@ -71,7 +95,7 @@ func (f *Fleet) tenantName(l *layer) string {
 	if !f.pathNames {
 		return l.name()
 	}
-	return strings.Join(append(strings.Split(path.Dir(l.file), "/")[1:], l.name()), "-")
+	return strings.Join(append(l.dirs(), l.name()), "-")
 }
 
 // assignName gives a name to the first layer that has it. A second layer is reported
@@ -85,7 +109,9 @@ func assignName(holders map[string]*layer, name string, l *layer, clash, hint st
 	first.findings = append(first.findings, diag.New(diag.Input, diag.Pos{File: l.file}, "%s and %s %s", first.file, l.file, clash).WithHint("%s", hint))
 }
 
-// withGroups puts each group just before the first layer that names it.
+// withGroups puts each group just before the first layer that names it. If that layer is
+// shared, the fleet's own file of the group waits until the fleet's _defaults have passed,
+// so that they do not undo it.
 func (f *Fleet) withGroups(chain []*layer) (layers []*layer, groups []string, findings diag.List) {
 	// "groups: null" removes the groups that earlier layers named.
 	start := 0
@@ -95,19 +121,29 @@ func (f *Fleet) withGroups(chain []*layer) (layers []*layer, groups []string, fi
 		}
 	}
 	layers = slices.Clone(chain[:start])
+	var waiting []*layer
 	for _, l := range chain[start:] {
+		if l.shared == "" && !l.isDefaults() {
+			layers, waiting = append(layers, waiting...), nil
+		}
 		for _, name := range l.root.Get("groups").List() {
-			switch group := f.groups[name.Text()]; {
-			case group == nil:
-				findings = append(findings, diag.New(diag.Input, name.Pos, "there is no group %q in %s/", name.Text(), groupsDir).
-					WithHint("%s", diag.Suggest(name.Text(), slices.Sorted(maps.Keys(f.groups)), "groups")))
-			case !slices.Contains(groups, name.Text()):
-				layers, groups = append(layers, group), append(groups, name.Text())
+			switch shared, own := f.shared.groups[name.Text()], f.own.groups[name.Text()]; {
+			case shared == nil && own == nil:
+				findings = append(findings, diag.New(diag.Input, name.Pos, "there is no group %q in %s/%s/", name.Text(), l.top(), groupsName).
+					WithHint("%s", diag.Suggest(name.Text(), f.GroupNames(), "groups")))
+				continue
+			case slices.Contains(groups, name.Text()):
+				continue
+			case l.shared != "":
+				layers, waiting = append(layers, withoutNil(shared)...), append(waiting, withoutNil(own)...)
+			default:
+				layers = append(layers, withoutNil(shared, own)...)
 			}
+			groups = append(groups, name.Text())
 		}
 		layers = append(layers, l)
 	}
-	return layers, groups, findings
+	return append(layers, waiting...), groups, findings
 }
 
 // Stack is the blocks of a tenant's layers, weakest first.
@@ -146,8 +182,12 @@ func (s Stack) Accumulated(keys ...string) []*node.Node {
 	return items
 }
 
-// GroupNames lists the groups in tenants/_groups, sorted.
-func (f *Fleet) GroupNames() []string { return slices.Sorted(maps.Keys(f.groups)) }
+// GroupNames lists the groups, the shared ones included, sorted.
+func (f *Fleet) GroupNames() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(f.own.groups)), maps.Keys(f.shared.groups))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // Block is a layer, or one of its when blocks.
 type Block struct {

@@ -41,6 +41,9 @@ func (f *Fleet) indexTeams() {
 		actual, _, _ := resolve(f.fsys, team.Dir)
 		f.teamFolders.add(team.Dir, &f.Teams[i])
 		f.actualTeamFolders.add(actual, &f.Teams[i])
+		if f.Shared != "" { // so that no team reads the shared files of another's tenants
+			f.actualTeamFolders.add(f.Shared+strings.TrimPrefix(team.Dir, tenantsDir), &f.Teams[i])
+		}
 	}
 }
 

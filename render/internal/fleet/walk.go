@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/mount"
 )
 
 var (
@@ -28,15 +30,21 @@ func (e danglingLink) Error() string {
 
 // resolve follows every symbolic link in a path, within the fleet. It does not
 // leave that to the file system, since not every fs.FS stops at its root.
-func resolve(fsys fs.FS, name string) (string, fs.FileInfo, error) {
+func resolve(fsys fs.FS, name string) (string, fs.FileInfo, error) { return resolveIn(fsys, ".", name) }
+
+// resolveIn is resolve within any folder.
+func resolveIn(fsys fs.FS, boundary, name string) (string, fs.FileInfo, error) {
 	const mostLinks = 40
-	done, rest := ".", strings.Split(name, "/")
+	if boundary != "." {
+		name, _ = mount.Within(boundary, name)
+	}
+	done, rest := boundary, strings.Split(name, "/")
 	var link, target string  // the last link that was followed
 	afterLink := math.MaxInt // how many names of the path follow that link
 	for links := 0; len(rest) > 0; {
 		next := path.Join(done, rest[0])
 		rest = rest[1:]
-		if !fs.ValidPath(next) {
+		if _, inside := mount.Within(boundary, next); !inside {
 			return "", nil, errLeavesFleet
 		}
 		info, err := fs.Lstat(fsys, next)
@@ -75,6 +83,7 @@ type entry struct{ path, actual string }
 // walker lists the files below a folder in order.
 type walker struct {
 	fsys     fs.FS
+	boundary string // the folder that links must stay in; "" for the fleet's
 	skip     func(path string) bool
 	limit    int
 	visited  int
@@ -85,7 +94,7 @@ type walker struct {
 func (w *walker) overflowed() bool { return w.visited > w.limit }
 
 func (w *walker) walk(dir string) {
-	actual, _, err := resolve(w.fsys, dir)
+	actual, _, err := resolveIn(w.fsys, cmp.Or(w.boundary, "."), dir)
 	if err != nil {
 		w.findings = append(w.findings, unreadable(dir, err))
 		return
@@ -113,7 +122,7 @@ func (w *walker) enter(dir entry, above []string) {
 		isDir := child.IsDir()
 		if !isDir && !child.Type().IsRegular() {
 			var info fs.FileInfo
-			if file.actual, info, err = resolve(w.fsys, file.actual); err != nil {
+			if file.actual, info, err = resolveIn(w.fsys, cmp.Or(w.boundary, "."), file.actual); err != nil {
 				// Editors leave hidden links to nowhere as locks.
 				if !errors.As(err, &danglingLink{}) || !strings.HasPrefix(child.Name(), ".") {
 					w.findings = append(w.findings, unreadable(file.path, err))

@@ -115,9 +115,9 @@ func (r *Repo) Descends(ctx context.Context, newer, older string) (bool, error) 
 	return r.IsAncestor(ctx, older, newer)
 }
 
-// Behind counts the commits up to base that change the fleet and that source
-// lacks. known is false where this clone has too little history to tell.
-func (r *Repo) Behind(ctx context.Context, source, base string) (commits int, known bool, err error) {
+// Behind counts the commits up to base that change the fleet or its shared folders, and
+// that source lacks. known is false where this clone has too little history to tell.
+func (r *Repo) Behind(ctx context.Context, source, base string, shared ...string) (commits int, known bool, err error) {
 	if base, err = r.find(ctx, base); base == "" {
 		return 0, false, err
 	}
@@ -127,7 +127,7 @@ func (r *Repo) Behind(ctx context.Context, source, base string) (commits int, kn
 	if common, err := r.mergeBase(ctx, source, base); common == "" {
 		return 0, false, err
 	}
-	count, err := r.line(ctx, append([]string{"rev-list", "--count", source + ".." + base, "--"}, SourceFolders()...)...)
+	count, err := r.line(ctx, slices.Concat([]string{"rev-list", "--count", source + ".." + base, "--"}, SourceFolders(), shared)...)
 	if err != nil {
 		return 0, false, err
 	}

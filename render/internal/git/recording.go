@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"sync"
+
+	"github.com/fleetgen/fleetgen/render/internal/mount"
 )
 
 // RecordingFS is a fleet's folder that records what is opened outside the source
@@ -34,6 +36,15 @@ func (r *RecordingFS) record(name string) {
 	if name != "." && fs.ValidPath(name) && !isSource(name) {
 		r.opened.Store(name, true)
 	}
+}
+
+// Mount implements mount.Mounter. All of the folder is source.
+func (r *RecordingFS) Mount(dir string) error {
+	err := mount.Add(r.FS, dir)
+	if err == nil {
+		r.opened.Store(dir, true)
+	}
+	return err
 }
 
 // Open implements fs.FS.

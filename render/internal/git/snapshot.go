@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/mount"
 )
 
 // Snapshot is the fleet's folder as a fresh and complete checkout would have it,
@@ -22,7 +23,8 @@ import (
 // state, and does not change. The source folders are read at once, and any other
 // file only if it is opened.
 type Snapshot struct {
-	treeFS
+	*mount.FS
+	tree        treeFS
 	takeArchive ArchiveRule
 
 	mu       sync.Mutex
@@ -37,7 +39,7 @@ type ArchiveRule func(files fs.FS, path string) bool
 // Err returns the first failure to read a file that was opened. A caller must check
 // it after use, because some readers take a file that they cannot read for absent.
 func (s *Snapshot) Err() error {
-	if err := s.failure.Load(); err != nil {
+	if err := s.tree.failure.Load(); err != nil {
 		return *err
 	}
 	return nil
@@ -63,9 +65,14 @@ func (s *Snapshot) Archives() []string {
 	return slices.Sorted(maps.Keys(s.archives))
 }
 
-func (r *Repo) snapshot(ctx context.Context, entries []Entry, takeArchive ArchiveRule) (*Snapshot, error) {
-	s := &Snapshot{treeFS: newTreeFS(&node{name: ".", mode: Folder}), takeArchive: takeArchive, archives: map[string]bool{}}
-	return s, s.fill(ctx, r, s.root, ".", entries, isSource)
+func (r *Repo) snapshot(ctx context.Context, list lister, takeArchive ArchiveRule) (*Snapshot, error) {
+	entries, err := list(r, r.pathsWithSettings()...)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{tree: newTreeFS(&node{name: ".", mode: Folder}), takeArchive: takeArchive, archives: map[string]bool{}}
+	s.FS = mount.New(s.tree, func(dir string) (fs.FS, error) { return s.outside(ctx, r, list, dir) })
+	return s, s.fill(ctx, r, s.tree.root, ".", entries, isSource)
 }
 
 // content is a file's data, or why it is not available.
@@ -190,7 +197,7 @@ func (s *Snapshot) fillSubmodule(ctx context.Context, r *Repo, n *node, dir stri
 		} else if commit == "" {
 			continue
 		}
-		entries, err := sub.list(ctx, entry.ID)
+		entries, err := sub.list(ctx, entry.ID, ".")
 		if err != nil {
 			return err
 		}

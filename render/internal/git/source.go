@@ -32,21 +32,22 @@ func (r *Repo) At(ctx context.Context, rev string, takeArchive ArchiveRule) (*Sn
 	if err != nil {
 		return nil, err
 	}
-	entries, err := r.list(ctx, commit)
-	if err != nil {
-		return nil, err
-	}
-	return r.snapshot(ctx, entries, takeArchive)
+	return r.snapshot(ctx, func(r *Repo, paths ...string) ([]Entry, error) { return r.list(ctx, commit, paths...) }, takeArchive)
 }
 
 // Staged is At for what the next commit would hold. In a hook, that is the
 // index that GIT_INDEX_FILE names.
 func (r *Repo) Staged(ctx context.Context, takeArchive ArchiveRule) (*Snapshot, error) {
-	entries, conflicts, err := r.index(ctx, r.pathsWithSettings()...)
+	return r.snapshot(ctx, func(r *Repo, paths ...string) ([]Entry, error) { return r.listStaged(ctx, paths) }, takeArchive)
+}
+
+// listStaged refuses a conflict in the fleet's source, or anywhere in paths outside the fleet.
+func (r *Repo) listStaged(ctx context.Context, paths []string) ([]Entry, error) {
+	entries, conflicts, err := r.index(ctx, paths...)
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(conflicts, isSource); i >= 0 {
+	if i := slices.IndexFunc(conflicts, func(file string) bool { return isSource(file) || !slices.Contains(paths, ".") }); i >= 0 {
 		return nil, fmt.Errorf("%s has a merge conflict: resolve it and stage the file", conflicts[i])
 	}
 	// After "git add -N" a file is listed as empty, yet would not be committed.
@@ -58,7 +59,7 @@ func (r *Repo) Staged(ctx context.Context, takeArchive ArchiveRule) (*Snapshot, 
 		intended := records(out)
 		entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.ID == empty && slices.Contains(intended, e.Path) })
 	}
-	return r.snapshot(ctx, entries, takeArchive)
+	return entries, nil
 }
 
 // index lists git's index below some paths, and apart from that the paths with a merge conflict.

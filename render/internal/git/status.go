@@ -44,7 +44,11 @@ func (r *Repo) uncommitted(ctx context.Context, at string, paths []string) ([]st
 // uncommittedInSubmodules asks each submodule itself. Git's summary of one leaves
 // out ignored files, and depends on the user's settings.
 func (r *Repo) uncommittedInSubmodules(ctx context.Context, at string, paths []string) (changed []string, err error) {
-	entries, _, err := r.index(ctx, ".")
+	within := "."
+	if slices.ContainsFunc(paths, func(p string) bool { return strings.HasPrefix(p, "../") }) {
+		within = strings.Repeat("../", strings.Count(r.prefix, "/")) + "."
+	}
+	entries, _, err := r.index(ctx, within)
 	if err != nil {
 		return nil, err
 	}

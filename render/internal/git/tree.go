@@ -37,9 +37,9 @@ func (r *Repo) Tree(ctx context.Context, commit string) (map[string]Entry, error
 	return tree, err
 }
 
-// list returns a commit's files in the fleet's folder, and the settings files above it.
-func (r *Repo) list(ctx context.Context, commit string) ([]Entry, error) {
-	return r.lsTree(ctx, append([]string{"--", commit}, r.pathsWithSettings()...)...)
+// list returns a commit's files at or below some paths.
+func (r *Repo) list(ctx context.Context, commit string, paths ...string) ([]Entry, error) {
+	return r.lsTree(ctx, append([]string{"--", commit}, paths...)...)
 }
 
 func (r *Repo) lsTree(ctx context.Context, args ...string) ([]Entry, error) {

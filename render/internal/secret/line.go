@@ -34,6 +34,11 @@ func InLine(file string, lines []string, number int) bool {
 	return len(inLine(file, lines, number)) > 0
 }
 
+// isLayer is true of any file outside a release, since a shared folder can have any name.
+func isLayer(file string) bool {
+	return !strings.HasPrefix(file, "schema/") && !strings.HasPrefix(file, "releases/")
+}
+
 // inLine returns the parts of a line that may be secret.
 func inLine(file string, lines []string, number int) (parts []string) {
 	if number < 1 || number > len(lines) {
@@ -41,7 +46,7 @@ func inLine(file string, lines []string, number int) (parts []string) {
 	}
 	source := sourceLine{lines, number - 1}
 	line := strings.TrimSpace(lines[source.index])
-	if strings.HasPrefix(file, "tenants/") {
+	if isLayer(file) {
 		// A layer has no templates, and an unquoted word in it is a value.
 	} else if line = templateAction().ReplaceAllString(line, ""); path.Ext(file) == ".cue" && source.isCUECode() {
 		return nil

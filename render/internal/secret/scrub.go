@@ -27,7 +27,7 @@ func (v *Values) Scrub(findings diag.List, source fs.FS) diag.List {
 		quoted := slices.DeleteFunc(quotedSecrets(d, line), v.NamesSecret)
 		if line.text != "" {
 			// A patch of a Secret that does not apply leaves no payload to recognise.
-			isPatch := d.Kind == "Secret" && d.Code == diag.Render && strings.HasPrefix(d.File, "tenants/")
+			isPatch := d.Kind == "Secret" && d.Code == diag.Render && isLayer(d.File)
 			d.HideLine = d.HideLine || line.hasSecret || IsField(d.Kind, d.Field) && d.Column > 0 || isPatch ||
 				(*Values)(nil).With(quoted...).Hide(line.text) != line.text
 		}

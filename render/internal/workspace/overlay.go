@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"slices"
 	"testing/fstest"
+
+	"github.com/fleetgen/fleetgen/render/internal/mount"
 )
 
 // Overlay returns a fleet with some files added or replaced.
@@ -22,6 +24,7 @@ func (o overlay) holder(name string) fs.FS {
 	return o.under
 }
 
+func (o overlay) Mount(dir string) error                 { return mount.Add(o.under, dir) }
 func (o overlay) Open(name string) (fs.File, error)      { return o.holder(name).Open(name) }
 func (o overlay) Stat(name string) (fs.FileInfo, error)  { return fs.Stat(o.holder(name), name) }
 func (o overlay) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(o.holder(name), name) }

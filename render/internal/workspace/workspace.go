@@ -3,6 +3,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,13 +12,14 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/git"
+	"github.com/fleetgen/fleetgen/render/internal/mount"
 )
 
 // Workspace is a fleet's folder.
 type Workspace struct {
 	// Root is the folder's absolute path.
 	Root string
-	// Files refuses any path or link that leaves the folder.
+	// Files refuses any path or link that leaves the folder, except for the files of fleet.shared.
 	Files fs.FS
 	// Compile compiles Files, or another version of the fleet. A command
 	// replaces it to add its cache and its progress bar.
@@ -42,7 +44,34 @@ func Find(start string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{Root: dir, Files: root.FS(), Compile: compile.Compile}, nil
+	return &Workspace{Root: dir, Files: mount.New(root.FS(), func(shared string) (fs.FS, error) { return openOutside(dir, shared) }), Compile: compile.Compile}, nil
+}
+
+// openOutside opens a folder by its path from a fleet. It refuses what a commit could not hold in the same way.
+func openOutside(fleet, dir string) (fs.FS, error) {
+	fleet, err := filepath.EvalSymlinks(fleet)
+	if err != nil {
+		return nil, err
+	}
+	dir = filepath.Join(fleet, dir)
+	if top := git.WorkTreeTop(fleet); top != "" {
+		if fromTop, err := filepath.Rel(top, dir); err != nil || !filepath.IsLocal(fromTop) {
+			return nil, mount.ErrOutsideRepository
+		}
+	}
+	if actual, err := filepath.EvalSymlinks(dir); err != nil {
+		return nil, err
+	} else if actual != dir {
+		return nil, errors.New("its path has a symbolic link")
+	}
+	if !isDir(dir) {
+		return nil, errors.New("it is not a folder")
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return root.FS(), nil
 }
 
 func isDir(path string) bool {
