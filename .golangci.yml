@@ -60,7 +60,7 @@ linters:
         pipeline:
           list-mode: lax
           files:
-            - "**/render/internal/{compile,plan,describe,fleet,helm,kustomize,transform,check,images,wrapper}/**"
+            - "**/render/internal/{compile,plan,describe,gitops,fleet,helm,kustomize,transform,check,images,wrapper}/**"
             - "**/render/internal/{facts,cueval,kube,yamledit,node,secret,limit,manifest,diag,fieldpath,textfile,memo,parallel}/**"
             - "!$test"
           deny:

@@ -18,6 +18,7 @@ func (c *compiler) assemble(tenants []*fleet.Tenant, outcomes []*outcome) *Resul
 	result.Unreleased = c.fleet.Unreleased
 	var findings diag.List
 	var holders []check.Holder
+	var syncHolders []syncHolder
 	var quotaUsers []check.QuotaUser
 	for i, t := range tenants {
 		o, owner := outcomes[i], []string{t.Name}
@@ -37,13 +38,14 @@ func (c *compiler) assemble(tenants []*fleet.Tenant, outcomes []*outcome) *Resul
 			result.Files = append(result.Files, file)
 		}
 		holders = append(holders, check.Holder{Tenant: t.Name, Cluster: t.Cluster, Claims: o.claims})
+		syncHolders = append(syncHolders, syncHolder{tenant: t.Name, cluster: t.Cluster, claims: o.sync})
 		quotaUsers = append(quotaUsers, check.QuotaUser{Tenant: t.Name, Cluster: t.Cluster, Uses: o.quotaUses})
 	}
 	result.ImageRules = imageRulesOf(outcomes)
 	findings = dropOverridesUsedElsewhere(findings, result)
 	shared, sharedHolders, clashes := mergeShared(tenants, outcomes)
 	findings = append(findings, result.Scrub(slices.Concat(clashes, check.Collisions(append(holders, sharedHolders...)), overlappingFolders(tenants, outcomes),
-		helmReleaseCollisions(result.Tenants), check.SharedQuotas(quotaUsers)))...)
+		helmReleaseCollisions(result.Tenants), syncCollisions(syncHolders), check.SharedQuotas(quotaUsers)))...)
 	if !result.Partial {
 		findings = append(findings, c.strays(findings)...)
 	}

@@ -110,6 +110,7 @@ func (c *codec) outcome(o *outcome, content func(*[]byte)) {
 	c.pos(&o.pathPos)
 	c.flag(&o.secret)
 	each(c, &o.claims, c.claim)
+	each(c, &o.sync, c.syncClaim)
 	each(c, &o.imageRules, func(rule *manifest.Image) {
 		c.text(&rule.Name, &rule.Ref)
 		c.pos(&rule.Pos)

@@ -12,7 +12,7 @@ import (
 // requireOwnObjects refuses a tenant whose objects all go to _cluster/. Git keeps
 // no empty folder, so its deployer would be sent to a path that does not exist.
 func (r *rendering) requireOwnObjects() diag.List {
-	if len(r.own) > 0 {
+	if len(r.own) > 0 || r.onlyOnboards {
 		return nil
 	}
 	d := diag.New(diag.Render, diag.Pos{File: r.tenant.File}, "the tenant's folder would be empty, because its deployer may apply none of its objects")

@@ -21,6 +21,9 @@ func (c *compiler) fileOf(folder, namespace string, o manifest.Object) File {
 // ownFiles lays out the tenant's folder: plain manifests, or for Helm a chart around them.
 func (c *compiler) ownFiles(r *rendering) (files []File, findings diag.List) {
 	t, folder := r.tenant, r.plan.Path
+	if r.onlyOnboards {
+		return []File{c.emptyKustomization(r)}, nil
+	}
 	if t.Deployer != fleet.ByHelm {
 		for _, o := range r.own {
 			files = append(files, c.fileOf(folder, t.Namespace, o))

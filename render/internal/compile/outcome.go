@@ -23,6 +23,7 @@ type outcome struct {
 	own       []File
 	shared    []sharedFile
 	claims    []check.Claim
+	sync      []syncClaim
 	external  []External
 	quotaUses []kube.QuotaUse
 	policies  []plan.PolicyUse
@@ -58,6 +59,7 @@ func (w *worker) outcomeOf(t *fleet.Tenant) *outcome {
 	r.findings = append(r.findings, w.checkTeamSettings(r)...)
 	r.findings = append(r.findings, w.warnOfReplacedTags(r)...)
 	r.findings = append(r.findings, w.checkUnusedValues(r)...)
+	r.findings = append(r.findings, w.adaptHooksToArgoCD(r)...)
 	known := r.secrets()
 	o := w.conclude(r, known)
 	if cacheable {
@@ -94,7 +96,7 @@ func (w *worker) conclude(r *rendering, known *secret.Values) *outcome {
 			WithHint("keep bulk data out of manifests; %s", limit.HowToRaise("output")))}
 	}
 	o.findings = append(o.findings, r.checkFolderNames(o.shared)...)
-	o.quotaUses = r.quotaUses
+	o.quotaUses, o.sync = r.quotaUses, r.syncClaims()
 	o.path, o.pathPos, o.claims = r.plan.Path, r.plan.PathPos, check.Claims(r.own)
 	for _, kind := range slices.Sorted(maps.Keys(r.plan.External)) {
 		for _, name := range r.plan.External[kind] {

@@ -3,6 +3,7 @@ package compile
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/check"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
@@ -36,8 +37,8 @@ func mergeShared(tenants []*fleet.Tenant, outcomes []*outcome) (files []File, ho
 		}
 		winner := rivals[0]
 		for _, rival := range rivals[1:] {
-			// The same object twice in one tenant has been reported already.
-			if rival.digest != winner.digest && rival.tenant != winner.tenant {
+			// The same object twice in one tenant has been reported already, and syncCollisions covers _sync/.
+			if rival.digest != winner.digest && rival.tenant != winner.tenant && !strings.HasPrefix(path, "_sync/") {
 				findings = append(findings, clash(winner, rival))
 			}
 		}

@@ -2,39 +2,88 @@ package compile
 
 import (
 	"path"
+	"slices"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/gitops"
+	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
-	"github.com/fleetgen/fleetgen/render/internal/transform"
 )
 
-// The objects under _sync/ follow from one tenant and the fleet's settings
-// alone. Each tenant of a team or namespace therefore yields the same AppProject
-// or GitRepository, which is then right in a partial run and from the cache.
-//
-// Deleting one of these objects deletes no workload. Renaming a fleet or leaving
-// a tool would otherwise take every tenant's data with it, past the removal guard.
+// makeSyncObjects makes what fleet.sync asks for, for the tools that deploy the tenant.
+func (w *worker) makeSyncObjects(r *rendering) (findings diag.List) {
+	r.sync, findings = gitops.Objects(&w.fleet.Settings, r.tenant, r.plan.Path)
+	return findings
+}
 
-// shareSync hands over what fleet.sync asks for, by folder, for the tools that deploy the tenant.
+// checkSyncObjects checks the patched objects against the tools' CRDs, if the fleet has those.
+func (r *rendering) checkSyncObjects(server kube.Server) (findings diag.List) {
+	for _, o := range r.sync {
+		if _, known := server.CRDs.Namespaced(o.Group(), o.Kind()); known && o.Patch != nil && !o.LeftOut {
+			for _, d := range server.Create(o.Object) {
+				d.Pos = o.PosOf(d.Field)
+				findings = append(findings, d)
+			}
+		}
+	}
+	return findings
+}
+
+// shareSync hands over each object with its folder.
 func (w *worker) shareSync(r *rendering, share func(folder string, objects []manifest.Object)) {
-	folder := func(tool string) string { return path.Join("_sync", tool, r.tenant.Cluster, w.fleet.Name) }
-	if w.fleet.ArgoCD != nil && r.tenant.DeployedBy(fleet.ByArgoCD) {
-		share(folder("argocd"), argoObjects(&w.fleet.Settings, r.tenant, r.plan.Path))
-	}
-	if w.fleet.Flux != nil && r.tenant.DeployedBy(fleet.ByFlux) {
-		share(folder("flux"), fluxObjects(&w.fleet.Settings, r.tenant, r.plan.Path))
+	for _, o := range r.sync {
+		if !o.LeftOut {
+			share(path.Join("_sync", string(o.Tool), r.tenant.Cluster, w.fleet.Name), []manifest.Object{o.Object})
+		}
 	}
 }
 
-// syncName fits a label's value, where both tools put it.
-func syncName(fleetName, member string) string {
-	const longest = 63
-	return transform.Shortened(fleetName+"-"+member, longest)
+// onboard gives the administrator the account that Flux acts as. Flux could not
+// create it, and would lock itself out if it pruned it.
+func (w *worker) onboard(r *rendering) {
+	if w.fleet.Flux == nil || !w.fleet.Flux.Onboard {
+		return
+	}
+	isOfAccount, missing := gitops.Account(r.sync, r.tenant, r.objects)
+	var own []manifest.Object
+	for _, o := range r.own {
+		if isOfAccount[o.ID()] {
+			r.admin = append(r.admin, o)
+		} else {
+			own = append(own, o)
+		}
+	}
+	r.onlyOnboards = len(own) == 0 && len(isOfAccount) > 0
+	r.own, r.admin, r.objects = own, append(r.admin, missing...), slices.Concat(r.objects, missing)
 }
 
-func syncObject(apiVersion, kind, namespace, name string, spec manifest.Map, origin diag.Pos) manifest.Object {
-	return manifest.Object{Origin: origin, Data: manifest.Map{
-		"apiVersion": apiVersion, "kind": kind, "metadata": manifest.Map{"name": name, "namespace": namespace}, "spec": spec,
-	}}
+// emptyKustomization keeps the folder of a tenant that only onboards. Git keeps
+// no empty folder, and Flux fails on a path that does not exist.
+func (c *compiler) emptyKustomization(r *rendering) File {
+	const text = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []\n"
+	return File{Path: path.Join(r.plan.Path, "kustomization.yaml"), Data: []byte(text), Origin: c.fleet.Flux.Pos}
+}
+
+// checkArgoProject finds what a team's tenant has the rights to apply, but its
+// AppProject has not.
+func (r *rendering) checkArgoProject() (findings diag.List) {
+	if !gitops.RefusesClusterScope(r.sync) {
+		return nil
+	}
+	for _, o := range r.own {
+		if o.Namespace() == "" {
+			findings = append(findings, o.Diagnose(diag.Team, nil, "Argo CD would refuse %s: the AppProject of team %s allows no cluster-scoped kind", o.ID(), r.tenant.Team.Name).
+				WithHint("give the team's tenants \"rights: admin\", so that the object goes to _cluster/"))
+		}
+	}
+	return findings
+}
+
+// adaptHooksToArgoCD comes after the checks, which are about what the user wrote.
+func (w *worker) adaptHooksToArgoCD(r *rendering) (findings diag.List) {
+	if t := r.tenant; t.DeployedBy(fleet.ByArgoCD) {
+		r.own, findings = gitops.AdaptHooks(r.own, w.fleet.Name, t.Name, t.Namespace, !slices.Contains(t.DeniedKinds, "ConfigMap"))
+	}
+	return findings
 }

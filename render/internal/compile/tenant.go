@@ -6,6 +6,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/check"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/gitops"
 	"github.com/fleetgen/fleetgen/render/internal/images"
 	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
@@ -27,11 +28,14 @@ type rendering struct {
 	objects, own, admin []manifest.Object
 	gathered            []manifest.Object // before any patch
 	encrypted           []manifest.Object // as their files have them
+	sync                []gitops.Object
 	images              []images.Use
 	quotaUses           []kube.QuotaUse
 	findings            diag.List
 	complete            bool
 	indexed             *objectIndex
+	// onlyOnboards says that the app has nothing for Flux to apply but its account.
+	onlyOnboards bool
 }
 
 // buildObjects is the pipeline for one tenant, up to the checks.
@@ -74,13 +78,14 @@ func (w *worker) renderTenant(t *fleet.Tenant) *rendering {
 		ByArgoCD: hooks.ByArgoCD, ByFlux: t.DeployedBy(fleet.ByFlux),
 		NoClientSideApply: t.Deployer != "" && t.Deployer != fleet.ByKubectl,
 	}
-	subject.Server.AlwaysServerSide = t.DeployedBy(fleet.ByArgoCD) || t.DeployedBy(fleet.ByFlux)
-	beyondRights := r.splitByRights(subject)
+	subject.Server.AlwaysServerSide = subject.ByArgoCD || subject.ByFlux
+	beyondRights, ofSync := r.splitByRights(subject), w.makeSyncObjects(r)
+	w.onboard(r)
 	actual, ofFacts := w.checkFacts(r, subject)
 	r.findings = slices.Concat(r.findings, beyondRights, ofFacts, r.requireOwnObjects(), r.requireRightsToEncrypted(),
 		check.Objects(actual, r.objects), r.plan.CheckPolicy(r.objects),
 		checkEmptyKeys(actual.Server, r.plan.EmptyKeys, r.objects),
-		t.CheckTeam(r.own, r.admin), w.checkTeamDeletions(r, subject), w.checkArgoProject(r))
+		t.CheckTeam(r.own, r.admin), w.checkTeamDeletions(r, subject), ofSync, r.checkSyncObjects(actual.Server), r.checkArgoProject())
 	return r
 }
 

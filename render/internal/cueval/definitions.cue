@@ -88,6 +88,8 @@ fleetgen: {
 		interval: *"5m" | #Duration
 		// Whether Flux deletes objects that have left the output.
 		prune: *true | bool
+		// Whether the service account and its binding are written to _cluster/, for the administrator.
+		onboard: *false | bool
 	}
 
 	// #App is what one tenant runs. It may refer to config and tenant. Paths are
@@ -219,6 +221,17 @@ fleetgen: {
 		files?: [string]: string & !=""
 		// Globs of files, relative to this layer, that each hold one Secret encrypted with SOPS. {tenant} is the tenant's name. They add to earlier layers'.
 		secrets?: [...string & !=""]
+		// JSON merge patches over the tenant's objects in _sync/, with {tenant}, {cluster} and {namespace} filled in. false leaves an object out.
+		sync?: {
+			// Argo CD's object for the tenant.
+			Application?: false | {...}
+			// Argo CD's object for the tenant's team.
+			AppProject?: false | {...}
+			// Flux's object for the tenant.
+			Kustomization?: false | {...}
+			// Flux's object for the tenant's namespace.
+			GitRepository?: false | {...}
+		}
 		// What follows the rest of this layer on some releases only.
 		when?: [...#When]
 		// Stops rendering the tenant, and consents to removing its output.
@@ -272,6 +285,8 @@ fleetgen: {
 		external: [string]: [...string]
 		// The globs as written. Absent if no layer sets one.
 		secrets?: [...string]
+		// The merged patches as written. Absent if no layer sets one.
+		sync?: [string]: false | {...}
 		// The files' contents.
 		files: [string]: string
 		retired: bool

@@ -144,6 +144,8 @@ func (c *ruleCheck) value(n *node.Node, s *rule, r fieldpath.Path) *node.Node {
 	case kindOf(n)&s.kinds == 0 && len(r) == 0:
 		return c.report(diag.New(diag.Input, n.Pos, "the file must hold a map, but holds %s", typePhrase(kindOf(n).String())).
 			WithHint("write key: value lines; the keys are %s", diag.Some(slices.Sorted(maps.Keys(s.fields)), 6)))
+	case kindOf(n)&s.kinds == 0 && s.kinds == cue.BoolKind|cue.StructKind: // a patch, or false for no object
+		return c.report(WrongType(r, n, "a map or false").Finding(diag.Input, r, n))
 	case kindOf(n)&s.kinds == 0:
 		// Quotes are no help to a value that is not among the choices anyway.
 		if s.constraint != nil && s.kinds == cue.StringKind && n.Kind == node.Scalar && c.constrained(n.WithValue(node.Literal(n)), s, r) == nil {

@@ -96,7 +96,7 @@ func Run(ctx context.Context, options Options) (_ *Report, err error) {
 			continue
 		}
 		tenantOf = append(tenantOf, i)
-		targets = append(targets, live.Target{Fleet: opened.fleet, Tenant: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, HelmRelease: t.HelmRelease})
+		targets = append(targets, live.Target{Fleet: opened.fleet, Tenant: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, HelmRelease: t.HelmRelease, SyncedBy: t.syncedBy})
 	}
 	answers, err := live.Each(ctx, options.Access, targets, func(ctx context.Context, i int, c *live.Client) (verdict, error) {
 		return inspect(ctx, c, tenants[tenantOf[i]], options.AssumeKept)

@@ -23,6 +23,8 @@ type published struct {
 	forAdministrator map[manifest.ID]bool
 	// tools has its deployer, or else those for which _sync/ has an object.
 	tools []fleet.Deployer
+	// syncedBy has its objects in _sync/.
+	syncedBy []manifest.ID
 	// damage says why the tenant's files cannot be used, or is "".
 	damage string
 }
@@ -53,7 +55,11 @@ func readTenants(from *output.Previous, selected []output.IndexedTenant) ([]*pub
 			}
 		case folders[0] == "_sync" && len(folders) > 1:
 			for _, name := range entry.Tenants {
-				if t, tool := byName[name], fleet.Deployer(folders[1]); t != nil && !t.uses(tool) {
+				t, tool := byName[name], fleet.Deployer(folders[1])
+				if t == nil {
+					continue
+				}
+				if t.syncedBy = append(t.syncedBy, entry.ID); !t.uses(tool) {
 					t.tools = append(t.tools, tool)
 				}
 			}

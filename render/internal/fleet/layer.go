@@ -144,6 +144,7 @@ func (l *layer) parse(f *Fleet, data []byte) {
 	}
 	root, findings := f.Definitions.Layer.Check(l.root, nil)
 	l.root, l.findings = root, append(l.findings, findings...)
+	l.findings = append(l.findings, checkSyncField(root.Get("sync"))...)
 	if l.shared != "" {
 		l.refuseFleetFields()
 	}

@@ -24,8 +24,10 @@ func (t *Tenant) SchemaData(s Stack) manifest.Map {
 		"podSecurity": t.PodSecurity, "wave": t.Wave, "release": t.Release, "retired": t.Retired, "files": files,
 		"patches": patches.Data(), "images": setFields(s.Merged("images")), "objects": setFields(node.WithoutNulls(s.Merged("objects"))), "external": external,
 	}
-	if mirrors := setFields(s.Merged("mirrors")); len(mirrors) > 0 {
-		data["mirrors"] = mirrors
+	for _, field := range []string{"mirrors", "sync"} {
+		if entries := setFields(s.Merged(field)); len(entries) > 0 {
+			data[field] = entries
+		}
 	}
 	for _, field := range []string{"deployer", "helmRelease", "hookEvent"} {
 		if n := s.Merged(field); n != nil {

@@ -84,6 +84,7 @@ func (f *Fleet) stackTenants(layers []*layer) {
 		}
 		f.Tenants = append(f.Tenants, t)
 	}
+	f.checkSyncPatchesAreUsed()
 	for _, l := range layers {
 		if !used[l] {
 			f.Findings = append(f.Findings, l.findings...)

@@ -21,7 +21,7 @@ type ArgoCD struct {
 // Flux is fleet.sync.flux.
 type Flux struct {
 	URL, SecretRef, DecryptionSecret, ServiceAccount, Interval string
-	Prune                                                      bool
+	Prune, Onboard                                             bool
 	Pos                                                        diag.Pos
 }
 
@@ -35,24 +35,31 @@ func (s *Settings) readSync(sync *node.Node) (findings diag.List) {
 			URL: argo.Get("url").Text(), Namespace: argo.Get("namespace").Text(), Project: argo.Get("project").Text(),
 			Prune: argo.Get("prune").Bool(), Pos: argo.Pos,
 		}
-		findings = append(checkNoPassword(argo.Get("url")), checkObjectNames(argo.Get("project"))...)
+		findings = append(CheckNoPassword(argo.Get("url")), CheckObjectNames(argo.Get("project"))...)
 	}
 	if flux := sync.Get("flux"); flux != nil {
 		s.Flux = &Flux{
 			URL: flux.Get("url").Text(), SecretRef: flux.Get("secretRef").Text(), ServiceAccount: flux.Get("serviceAccount").Text(),
 			Interval: flux.Get("interval").Text(), Prune: flux.Get("prune").Bool(), DecryptionSecret: flux.Get("decryptionSecret").Text(), Pos: flux.Pos,
+			Onboard: flux.Get("onboard").Bool(),
 		}
-		if s.Flux.URL != "" && !fluxURL.MatchString(s.Flux.URL) {
-			findings = append(findings, diag.New(diag.Input, flux.Get("url").Pos, "Flux takes only a URL that starts with https://, http:// or ssh://").
-				WithHint("write git@HOST:PATH as ssh://git@HOST/PATH"))
-		}
-		findings = append(findings, checkNoPassword(flux.Get("url"))...)
-		findings = append(findings, checkObjectNames(flux.Get("secretRef"), flux.Get("decryptionSecret"), flux.Get("serviceAccount"))...)
+		findings = append(findings, CheckFluxURL(flux.Get("url"))...)
+		findings = append(findings, CheckObjectNames(flux.Get("secretRef"), flux.Get("decryptionSecret"), flux.Get("serviceAccount"))...)
 	}
 	return findings
 }
 
-func checkNoPassword(address *node.Node) diag.List {
+// CheckFluxURL refuses a repository's URL that Flux does not take, or that holds a password.
+func CheckFluxURL(address *node.Node) (findings diag.List) {
+	if address.Text() != "" && !fluxURL.MatchString(address.Text()) {
+		findings = diag.List{diag.New(diag.Input, address.Pos, "Flux takes only a URL that starts with https://, http:// or ssh://").
+			WithHint("write git@HOST:PATH as ssh://git@HOST/PATH")}
+	}
+	return append(findings, CheckNoPassword(address)...)
+}
+
+// CheckNoPassword refuses a repository's URL that holds a password.
+func CheckNoPassword(address *node.Node) diag.List {
 	parsed, err := url.Parse(strings.TrimSpace(address.Text()))
 	if err != nil {
 		return nil // user@host:path
@@ -64,7 +71,8 @@ func checkNoPassword(address *node.Node) diag.List {
 		WithHint("give the credentials to Argo CD as a repository, or to Flux by secretRef")}
 }
 
-func checkObjectNames(names ...*node.Node) (findings diag.List) {
+// CheckObjectNames refuses the texts that cannot name a Kubernetes object.
+func CheckObjectNames(names ...*node.Node) (findings diag.List) {
 	for _, name := range names {
 		if name.Text() != "" && validation.IsDNS1123Subdomain(name.Text()) != nil {
 			findings = append(findings, diag.New(diag.Input, name.Pos, "%q cannot be the name of a Kubernetes object", name.Text()).

@@ -18,7 +18,7 @@ func (t *Tenant) checkTeamRights(s Stack) (findings diag.List) {
 			findings = append(findings, team.refuse(t.posOf(s.lastNull("groups")), "leave group %s", group))
 		}
 	}
-	findings = slices.Concat(findings, t.checkTeamNulls(granted), t.checkTeamHold(s), t.checkTeamDeployer(s, granted))
+	findings = slices.Concat(findings, t.checkTeamNulls(granted), t.checkTeamHold(s), t.checkTeamDeployer(s, granted), t.checkTeamSync(s, granted))
 	looser := func(order []string, got, given string) bool {
 		return slices.Index(order, got) > slices.Index(order, given)
 	}

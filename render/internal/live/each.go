@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
 	"github.com/fleetgen/fleetgen/render/internal/parallel"
 )
 
@@ -40,6 +41,8 @@ type Target struct {
 	Fleet, Tenant, Cluster, Namespace string
 	// HelmRelease is "" unless the deployer is helm.
 	HelmRelease string
+	// SyncedBy has the tenant's objects in _sync/.
+	SyncedBy []manifest.ID
 }
 
 // Answer is what was read for one target, or why it could not be read.

@@ -43,12 +43,22 @@ func (t Target) Deployed(o manifest.Object) bool {
 	if namespace, name := HelmReleaseOf(o); name != "" && name == t.HelmRelease && namespace == t.Namespace {
 		return true
 	}
-	sync := transform.Shortened(t.Fleet+"-"+t.Tenant, validation.LabelValueMaxLength) // as in _sync/
 	// Controllers copy labels and annotations, so Argo CD's mark also names its object.
 	application, object, _ := strings.Cut(o.Annotation(argoTrackingID), ":")
+	sync := t.syncName("Application")
 	byArgo := (application == sync || strings.HasSuffix(application, "_"+sync)) &&
 		strings.HasPrefix(object, o.Group()+"/"+o.Kind()+":") && strings.HasSuffix(object, "/"+o.Name())
-	return byArgo || label(applySetMember) == t.applySetID() || label(fluxName) == sync
+	return byArgo || label(applySetMember) == t.applySetID() || label(fluxName) == t.syncName("Kustomization")
+}
+
+// syncName is that of the tenant's object of a kind in _sync/, or else the one that it would have.
+func (t Target) syncName(kind string) string {
+	for _, id := range t.SyncedBy {
+		if id.Kind == kind {
+			return id.Name
+		}
+	}
+	return transform.Shortened(t.Fleet+"-"+t.Tenant, validation.LabelValueMaxLength)
 }
 
 // IsKept reports whether a live object tells its deployer never to delete it.

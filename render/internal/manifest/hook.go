@@ -39,3 +39,23 @@ func (o Object) IsDeployHook() bool {
 func (o Object) IsRollbackOrDeleteHook() bool {
 	return !o.IsDeployHook() && o.HasHookEvent("pre-rollback", "post-rollback", "pre-delete", "post-delete")
 }
+
+// IsHookTask reports whether the object is a hook Job or Pod.
+func (o Object) IsHookTask() bool { return (o.Is("batch", "Job") || o.Is("", "Pod")) && o.IsHook() }
+
+// IsHookWithData reports whether something would be lost if a hook were deleted and created again.
+func (o Object) IsHookWithData() bool {
+	if !o.IsHook() || o.IsHookTask() || o.Annotation("argocd.argoproj.io/hook") == "Skip" {
+		return false
+	}
+	// Helm never deletes a CRD. Any other hook with this policy is only scratch space for the rest.
+	if o.IsCRD() || o.IsMarkedToKeep() {
+		return true
+	}
+	if strings.Contains(o.Annotation("helm.sh/hook-delete-policy"), "hook-succeeded") {
+		return false
+	}
+	// A custom object may stand for a database. Helm creates an install hook once, and then leaves it alone.
+	isCustom := strings.Contains(o.Group(), ".") && !strings.HasSuffix(o.Group(), ".k8s.io")
+	return o.ID().Contents() != "" || o.HasClaimTemplates() || isCustom && !o.HasHookEvent("pre-upgrade", "post-upgrade")
+}

@@ -23,8 +23,6 @@ type Hooks struct {
 	Event string
 }
 
-func isTask(o manifest.Object) bool { return (o.Is("batch", "Job") || o.Is("", "Pod")) && o.IsHook() }
-
 func runsOn(o manifest.Object, event string) bool { return o.HasHookEvent("pre-"+event, "post-"+event) }
 
 // DropHooks drops the Helm hooks that are no part of an install or upgrade,
@@ -39,7 +37,7 @@ func (h Hooks) Keep(objects []manifest.Object) (kept []manifest.Object, findings
 		switch {
 		case !o.IsHook() || o.IsDeployHook() || h.ByHelm && o.IsRollbackOrDeleteHook():
 			kept = append(kept, o)
-		case isTask(o) && o.IsRollbackOrDeleteHook():
+		case o.IsHookTask() && o.IsRollbackOrDeleteHook():
 			findings = append(findings, o.Diagnose(diag.Hook, hookField, "%s is left out, as only Helm runs a hook on %s", o.ID(), strings.Join(o.HookEvents(), " or ")).
 				WithHint("do its work by hand when you remove or roll back the tenant, or "+useHelm))
 		}
@@ -53,7 +51,7 @@ func (h Hooks) Choose(objects []manifest.Object) ([]manifest.Object, diag.List) 
 		return objects, nil
 	}
 	objects, findings := h.dropTwins(slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool {
-		return h.Event != "" && isTask(o) && o.IsDeployHook() && !runsOn(o, h.Event)
+		return h.Event != "" && o.IsHookTask() && o.IsDeployHook() && !runsOn(o, h.Event)
 	}))
 	return objects, append(findings, h.warnings(objects)...)
 }
@@ -63,7 +61,7 @@ func (h Hooks) Choose(objects []manifest.Object) ([]manifest.Object, diag.List) 
 func (h Hooks) dropTwins(objects []manifest.Object) (kept []manifest.Object, findings diag.List) {
 	for i, hook := range objects {
 		twin := -1
-		if hook.IsHook() && !isTask(hook) {
+		if hook.IsHook() && !hook.IsHookTask() {
 			twin = slices.IndexFunc(objects, func(o manifest.Object) bool { return o.ID() == hook.ID() && !o.IsHook() })
 			if twin < 0 {
 				twin = slices.IndexFunc(objects[:i], func(o manifest.Object) bool { return o.ID() == hook.ID() && sameContent(o, hook) })
@@ -125,7 +123,7 @@ func NameHookJobs(objects []manifest.Object) []manifest.Object {
 	objects = slices.Clone(objects)
 	for i, o := range objects {
 		name := cmp.Or(o.Name(), manifest.String(o.Data, "metadata", "generateName"))
-		if name == "" || !isTask(o) {
+		if name == "" || !o.IsHookTask() {
 			continue
 		}
 		o.Data = manifest.Delete(o.Data, "spec", "ttlSecondsAfterFinished")

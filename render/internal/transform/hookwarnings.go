@@ -26,10 +26,13 @@ func (h Hooks) warnings(objects []manifest.Object) (findings diag.List) {
 			continue
 		}
 		onInstall, onUpgrade := runsOn(o, "install"), runsOn(o, "upgrade")
-		if !isTask(o) {
+		if !o.IsHookTask() {
 			if h.ByArgoCD && !onUpgrade {
 				warn(o, "remove the annotation with a patch, or "+useHelm,
 					"Helm creates %s only on an install, but Argo CD deletes it and creates it again on every sync", o.ID())
+				if o.IsHookWithData() { // it stops being a hook, but a fleet may have a waiver for the warning
+					findings[len(findings)-1].Severity = diag.Off
+				}
 			}
 			continue
 		}
@@ -67,7 +70,7 @@ func (h Hooks) earlierPostHook(hook manifest.Object, objects []manifest.Object) 
 		return number
 	}
 	for _, o := range objects {
-		if isTask(o) && h.runsAt(o, "post") && o.HasHookEvent(hook.HookEvents()...) && weight(o) < weight(hook) {
+		if o.IsHookTask() && h.runsAt(o, "post") && o.HasHookEvent(hook.HookEvents()...) && weight(o) < weight(hook) {
 			return o, true
 		}
 	}

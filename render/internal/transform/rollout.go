@@ -151,7 +151,7 @@ func (r reach) usedConfigMaps(objects []manifest.Object) map[manifest.ID][]byte 
 // withChecksum annotates the workloads that act on a new template. A plain Job
 // or Pod cannot take one, and a CronJob's next pods read the new config anyway.
 func withChecksum(o manifest.Object, contents map[manifest.ID][]byte) manifest.Object {
-	if !o.Is("apps", "Deployment") && !o.Is("apps", "StatefulSet") && !o.Is("apps", "DaemonSet") && !o.IsCustomWorkload() && !isTask(o) {
+	if !o.Is("apps", "Deployment") && !o.Is("apps", "StatefulSet") && !o.Is("apps", "DaemonSet") && !o.IsCustomWorkload() && !o.IsHookTask() {
 		return o
 	}
 	var all []byte

@@ -12,6 +12,8 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/gitops"
 	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 	"github.com/fleetgen/fleetgen/render/internal/parallel"
@@ -48,9 +50,9 @@ type Verdict struct {
 func (v Verdict) Same() bool { return v.HelmError == nil && !v.Failed && len(v.Differences) == 0 }
 
 // FilesByTenant returns the manifests that each tenant's app renders.
-func FilesByTenant(fleet *compile.Result) map[string][]compile.File {
+func FilesByTenant(result *compile.Result) map[string][]compile.File {
 	files := map[string][]compile.File{}
-	for _, file := range fleet.Files {
+	for _, file := range result.Files {
 		if file.IsWrapper() || strings.HasPrefix(file.Path, "_sync/") {
 			continue
 		}
@@ -74,18 +76,18 @@ func Parse(files []compile.File) (objects []manifest.Object, err error) {
 }
 
 // Check returns a verdict for each release, in order.
-func (o Original) Check(ctx context.Context, fleet *compile.Result) ([]Verdict, error) {
-	files := FilesByTenant(fleet)
+func (o Original) Check(ctx context.Context, result *compile.Result) ([]Verdict, error) {
+	files := FilesByTenant(result)
 	verdicts := make([]Verdict, len(o.Releases))
 	return verdicts, parallel.Try(len(o.Releases), func(i int) (err error) {
 		if err = ctx.Err(); err == nil {
-			verdicts[i], err = o.verdictOf(o.Releases[i], files[o.Releases[i].Tenant], fleet.Diagnostics)
+			verdicts[i], err = o.verdictOf(o.Releases[i], files[o.Releases[i].Tenant], result)
 		}
 		return err
 	})
 }
 
-func (o Original) verdictOf(r Release, files []compile.File, findings diag.List) (Verdict, error) {
+func (o Original) verdictOf(r Release, files []compile.File, result *compile.Result) (Verdict, error) {
 	v := Verdict{Tenant: r.Tenant, Failed: len(files) == 0}
 	var want []manifest.Object
 	if want, v.HelmError = o.render(r); v.HelmError != nil || v.Failed {
@@ -95,9 +97,9 @@ func (o Original) verdictOf(r Release, files []compile.File, findings diag.List)
 	if err != nil {
 		return v, err
 	}
-	v.Differences = compare(want, got)
+	v.Differences = compare(asArgoCDGetsThem(want, r, files, result), got)
 
-	unstable := slices.DeleteFunc(slices.Clone(findings), func(d diag.Diagnostic) bool {
+	unstable := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(d diag.Diagnostic) bool {
 		return d.Code != diag.UnstableOutput || !slices.Contains(d.Tenants, r.Tenant)
 	})
 	if len(unstable)+len(v.Differences) > 0 { // a waiver may hide the findings
@@ -111,4 +113,23 @@ func (o Original) verdictOf(r Release, files []compile.File, findings diag.List)
 		})
 	}
 	return v, nil
+}
+
+// asArgoCDGetsThem treats Helm's hooks as the fleet does, if Argo CD deploys the tenant.
+func asArgoCDGetsThem(objects []manifest.Object, r Release, files []compile.File, result *compile.Result) []manifest.Object {
+	if !slices.ContainsFunc(result.Tenants, func(t compile.TenantSummary) bool {
+		return t.Name == r.Tenant && slices.Contains(t.Tools, fleet.ByArgoCD)
+	}) {
+		return objects
+	}
+	var own, admin []manifest.Object
+	for _, o := range objects {
+		if slices.ContainsFunc(files, func(f compile.File) bool { return f.ID == o.ID() && strings.HasPrefix(f.Path, "_cluster/") }) {
+			admin = append(admin, o)
+		} else {
+			own = append(own, o)
+		}
+	}
+	own, _ = gitops.AdaptHooks(own, result.Fleet, r.Tenant, r.Namespace, true)
+	return append(own, admin...)
 }

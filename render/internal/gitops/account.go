@@ -1,0 +1,69 @@
+package gitops
+
+import (
+	"cmp"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+
+	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
+)
+
+// Account finds the service account that Flux acts as among an app's objects, with its
+// bindings and their roles. missing has the account, and a binding to the role that
+// the tenant has as its rights, where the app has none.
+func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found map[manifest.ID]bool, missing []manifest.Object) {
+	kustomization, _ := find(sync, fleet.Kustomization)
+	account := manifest.ID{Kind: rbacv1.ServiceAccountKind, Namespace: kustomization.Namespace(), Name: manifest.String(kustomization.Data, "spec", "serviceAccountName")}
+	if account.Name == "" {
+		return nil, nil
+	}
+	found = map[manifest.ID]bool{}
+	isBound := false
+	for _, o := range objects {
+		switch {
+		case o.ID() == account:
+			found[account] = true
+		case binds(o, account):
+			role := manifest.ID{Group: rbacv1.GroupName, Kind: manifest.String(o.Data, "roleRef", "kind"), Name: manifest.String(o.Data, "roleRef", "name")}
+			if role.Kind == "Role" {
+				role.Namespace = o.Namespace()
+			}
+			found[o.ID()], found[role], isBound = true, true, true
+		}
+	}
+	add := func(data manifest.Map) {
+		missing = append(missing, manifest.Object{Data: data, Origin: kustomization.Origin})
+	}
+	if !found[account] {
+		add(manifest.Map{"apiVersion": "v1", "kind": account.Kind, "metadata": manifest.Map{"name": account.Name, "namespace": account.Namespace}})
+	}
+	if !isBound {
+		add(binding(account, t.Namespace, t.Rights))
+	}
+	return found, missing
+}
+
+func binds(o manifest.Object, account manifest.ID) bool {
+	if !o.Is(rbacv1.GroupName, "RoleBinding") && !o.Is(rbacv1.GroupName, "ClusterRoleBinding") {
+		return false
+	}
+	return slices.ContainsFunc(manifest.Items(o.Data, "subjects"), func(subject any) bool {
+		kind, name := manifest.String(subject, "kind"), manifest.String(subject, "name")
+		return kind == account.Kind && name == account.Name && cmp.Or(manifest.String(subject, "namespace"), o.Namespace()) == account.Namespace ||
+			kind == rbacv1.UserKind && name == "system:serviceaccount:"+account.Namespace+":"+account.Name
+	})
+}
+
+func binding(account manifest.ID, namespace, role string) manifest.Map {
+	kind, metadata := "RoleBinding", manifest.Map{"name": account.Name, "namespace": namespace}
+	if role == "cluster-admin" {
+		kind, metadata = "ClusterRoleBinding", manifest.Map{"name": account.Namespace + ":" + account.Name}
+	}
+	return manifest.Map{
+		"apiVersion": rbacv1.SchemeGroupVersion.String(), "kind": kind, "metadata": metadata,
+		"roleRef":  manifest.Map{"apiGroup": rbacv1.GroupName, "kind": "ClusterRole", "name": role},
+		"subjects": []any{manifest.Map{"kind": account.Kind, "name": account.Name, "namespace": account.Namespace}},
+	}
+}
