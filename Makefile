@@ -2,7 +2,7 @@
 
 GOLANGCI_LINT_VERSION := 2.12.2
 TOOLS := kubernetes-helm=3 kustomize=5 kubernetes-client=1.34 kubernetes-server=1.34 etcd=3 \
-	helmfile=1 cue=0.16 powershell=7 pre-commit=4 git-lfs=3 go-sops=3 age=1 \
+	helmfile=1 cue=0.16 powershell=7 pre-commit=4 git-lfs=3 go-sops=3 age=1 flux=2 \
 	jq=1 shellcheck=0.11 actionlint=1.7 check-jsonschema=0.35 golangci-lint=$(GOLANGCI_LINT_VERSION)
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)

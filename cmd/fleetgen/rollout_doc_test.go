@@ -9,10 +9,10 @@ import (
 	"testing"
 )
 
-var exampleSession = regexp.MustCompile("(?m)^\\$ fleetgen (-C docs/example-rollout .*)\n((?:[^$`\n].*\n|\n)*)")
+var exampleSession = regexp.MustCompile("(?m)^\\$ fleetgen (-C docs/example-(?:rollout|platform)\\b.*)\n((?:[^$`\n].*\n|\n)*)")
 
 func TestRolloutPagesShowWhatTheExamplePrints(t *testing.T) {
-	for _, page := range []string{"rollout.md", "deploying.md"} {
+	for _, page := range []string{"rollout.md", "deploying.md", "sync.md"} {
 		text, err := os.ReadFile(filepath.Join(checkout, "docs", page))
 		sessions := exampleSession.FindAllStringSubmatch(string(text), -1)
 		if len(sessions) == 0 {

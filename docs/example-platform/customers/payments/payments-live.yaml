@@ -1,0 +1,5 @@
+sync:
+  # A person starts each sync.
+  Application:
+    spec:
+      syncPolicy: {automated: null}

@@ -1,0 +1,1 @@
+# This file gives the tenant this app, with the default settings.

@@ -1,0 +1,2 @@
+config:
+  replicas: 3
