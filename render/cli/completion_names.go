@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/explain"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/rollout"
 	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
 
@@ -65,15 +67,19 @@ func (n fleetNames) conditions(typed string) offer {
 			found.words = append(found.words, key+"="+value)
 		}
 	}
-	for _, t := range n.load().Tenants {
-		add("wave", t.Wave)
-		add("cluster", t.Cluster)
-		for _, group := range t.Groups {
-			add("group", group)
+	f := n.load()
+	for _, t := range f.Tenants {
+		for _, key := range compile.FieldKeys() {
+			for _, value := range compile.Field(t, key) {
+				add(key, value)
+			}
 		}
 		for key, value := range t.Tags {
 			add(key, value)
 		}
+	}
+	if found.kind == offerStems && typed != "" { // an operator follows
+		found.words = append(found.words, n.settingKeys(f, typed)...)
 	}
 	// A tab in a tag would pass the rest off as a description.
 	found.words = slices.DeleteFunc(found.words, func(word string) bool { return !plainWord.MatchString(word) })
@@ -82,7 +88,36 @@ func (n fleetNames) conditions(typed string) offer {
 	return found
 }
 
+// settingKeys lists config.PATH, and values.CHART.PATH once the typed text leads there.
+func (n fleetNames) settingKeys(f *fleet.Fleet, typed string) []string {
+	keys := slices.DeleteFunc(explain.Paths(n.ctx, f, false), func(path string) bool { return !compile.IsSettingPath(path) })
+	return append(keys, explain.ValuePaths(n.ctx, f, typed)...)
+}
+
+// columns offers the column after the last comma.
+func (n fleetNames) columns(typed string) offer {
+	f, start := n.load(), strings.LastIndex(typed, ",")+1
+	columns := append(rollout.Columns(f), n.settingKeys(f, typed[start:])...)
+	for i, column := range columns {
+		columns[i] = typed[:start] + column
+	}
+	return offer{offerStems, columns}
+}
+
+// layerPaths offers what a layer can set, each with a suffix such as "=".
+func (n fleetNames) layerPaths(suffix string) offer {
+	paths := explain.Paths(n.ctx, n.load(), false)
+	if suffix == "" {
+		return wordsOffer(paths)
+	}
+	for i := range paths {
+		paths[i] += suffix
+	}
+	return offer{offerStems, paths}
+}
+
 // settings offers the short paths only once something is typed, so as not to list each twice.
 func (n fleetNames) settings(typed string) offer {
-	return wordsOffer(explain.Paths(n.ctx, n.load(), typed != ""))
+	f := n.load()
+	return wordsOffer(append(explain.Paths(n.ctx, f, typed != ""), explain.ValuePaths(n.ctx, f, typed)...))
 }

@@ -51,7 +51,7 @@ func complete(ctx context.Context, app *cli.App, text string, out io.Writer) {
 	}
 	answer := []string{string(found.kind)}
 	for _, entry := range found.words {
-		if word, _, _ := strings.Cut(entry, "\t"); strings.HasPrefix(word, line.current) && plainWord.MatchString(word) {
+		if word, _, _ := strings.Cut(entry, "\t"); strings.HasPrefix(word, line.current) && plainWord.MatchString(word[strings.LastIndex(line.current, ",")+1:]) {
 			answer = append(answer, line.lead+entry)
 		}
 	}
@@ -95,6 +95,12 @@ func (l *typedLine) flagValues(names fleetNames) offer {
 		return names.tenants()
 	case "--select":
 		return names.conditions(l.current)
+	case "--columns":
+		return names.columns(l.current)
+	case "--unset":
+		return names.layerPaths("")
+	case "--rename":
+		return names.layerPaths("=")
 	case "--wave":
 		return names.waves()
 	case "--release", "--from":
@@ -109,6 +115,9 @@ func (l *typedLine) flagValues(names fleetNames) offer {
 }
 
 func (l *typedLine) argumentValues(names fleetNames) offer {
+	if l.command.Name == "set" {
+		return names.layerPaths("=")
+	}
 	placeholders, at := strings.Fields(l.command.ArgsUsage), len(l.arguments)
 	if slices.Contains(l.given, "--all") { // in the place of TENANT
 		at++

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -65,6 +63,16 @@ func chosenColumns(in *invocation) []string {
 	return columns
 }
 
+func noteUnsetSettings(in *invocation, listing *rollout.Listing) error {
+	options, err := in.compileOptions()
+	if err != nil {
+		return err
+	}
+	notes, err := listing.NotesOnUnset(in.Context.Context, options.Select, chosenColumns(in))
+	in.sayNotes(notes)
+	return err
+}
+
 // answer is what list prints: rows for a table or CSV, and the same for JSON.
 type answer struct {
 	columns []string
@@ -95,7 +103,7 @@ func printAnswer(in *invocation, format string, listing *rollout.Listing) error 
 		in.say("nothing to list")
 	case in.Bool("images"): // with no heading, for a loop that copies them
 		for _, row := range a.rows {
-			fmt.Fprintln(in.stdout, report.Safe(strings.TrimSpace(cellText(row[0])+" "+cellText(row[1]))))
+			fmt.Fprintln(in.stdout, report.Safe(strings.TrimSpace(rollout.CellText(row[0])+" "+rollout.CellText(row[1]))))
 		}
 		return nil
 	}
@@ -146,7 +154,7 @@ func (a answer) table() table {
 	for _, row := range a.rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = strings.ReplaceAll(cellText(cell), "\n", `\n`)
+			cells[i] = strings.ReplaceAll(rollout.CellText(cell), "\n", `\n`)
 		}
 		t = append(t, cells)
 	}
@@ -174,22 +182,5 @@ func csvCell(value any) string {
 	if isText && strings.IndexAny(strings.TrimLeft(text, " '"), "=+-@\t\r\n") == 0 {
 		return "'" + text
 	}
-	return cellText(value)
-}
-
-// cellText gives a list or a map as JSON.
-func cellText(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case string:
-		return value
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // plain data
-	return strings.TrimSuffix(text.String(), "\n")
+	return rollout.CellText(value)
 }

@@ -12,6 +12,9 @@ import (
 )
 
 func printListing(in *invocation, format string, listing *rollout.Listing) error {
+	if err := noteUnsetSettings(in, listing); err != nil {
+		return inFormat(in, format, err)
+	}
 	if asksQuestion(in, format) {
 		return printAnswer(in, format, listing)
 	}

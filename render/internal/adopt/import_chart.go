@@ -1,11 +1,13 @@
 package adopt
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,8 +90,14 @@ func (c *importedChart) withoutValuesFiles(folder string, tenants []sourceTenant
 			}
 		}
 	}
+	// The values files of customers who are not imported are as stale, unless a template may read them.
+	if !slices.ContainsFunc(c.Templates, func(file *chart.File) bool { return bytes.Contains(file.Data, []byte(".Files")) }) {
+		maps.DeleteFunc(tidy.files, func(name string, _ []byte) bool { return otherValuesFile.MatchString(name) })
+	}
 	return &tidy, ifKept
 }
+
+var otherValuesFile = regexp.MustCompile(`^schema/chart/(?:values[-._][^/]+|[^/]+[-._]values|ci/[^/]+)\.ya?ml$`)
 
 func realPath(name string) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {

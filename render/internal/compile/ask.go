@@ -71,6 +71,24 @@ func ReadSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, 
 	return readSettings(ctx, f, tenants, paths, true)
 }
 
+// KnownSettings returns, by tenant and path, the values that can be read. Secrets are not
+// hidden, and a tenant with errors has no entry.
+func KnownSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, paths []string) (map[string]map[string]any, error) {
+	answers, _, err := askEach(ctx, f, tenants, "reading the tenant's settings", func(w *worker, t *fleet.Tenant) ([]plan.Reading, diag.List) {
+		return w.evaluator.Read(t, paths, plan.Question{Charts: w.chartValues})
+	})
+	values := map[string]map[string]any{}
+	for i, readings := range answers {
+		if readings != nil {
+			values[tenants[i].Name] = map[string]any{}
+		}
+		for j, reading := range readings {
+			values[tenants[i].Name][paths[j]] = reading.Value
+		}
+	}
+	return values, err
+}
+
 func readSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, paths []string, hideSecrets bool) (map[string][]any, error) {
 	answers, err := askAll(ctx, f, tenants, "reading the tenant's settings", func(w *worker, t *fleet.Tenant) ([]plan.Reading, diag.List) {
 		question := plan.Question{Charts: w.chartValues}

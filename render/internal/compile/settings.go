@@ -8,6 +8,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/limit"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
 	"github.com/fleetgen/fleetgen/render/internal/plan"
 )
 
@@ -17,6 +18,10 @@ func Explain(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, quest
 	answers, findings, err := askEach(ctx, f, tenants, "explaining the tenant", func(w *worker, t *fleet.Tenant) (*plan.Explanation, diag.List) {
 		own := w.withObjects(question, t)
 		own.Charts = w.chartValues
+		own.Render = func(p *plan.Plan) []manifest.Object {
+			objects, _ := w.gather(t, p)
+			return objects
+		}
 		return w.evaluator.Explain(t, own)
 	})
 	explanations := slices.DeleteFunc(answers, func(e *plan.Explanation) bool { return e == nil })

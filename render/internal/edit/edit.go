@@ -10,13 +10,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"slices"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/diff"
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
-	"github.com/fleetgen/fleetgen/render/internal/review"
 	"github.com/fleetgen/fleetgen/render/internal/rollout"
 	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
@@ -68,10 +66,10 @@ func Apply(ctx context.Context, w *workspace.Workspace, options Options) (Result
 	if err != nil {
 		return result, err
 	}
-	if e.findings != nil {
+	changes := e.changes()
+	if e.checkChanges(changes); e.findings != nil {
 		return result, rollout.FailedChecks{List: e.scrubbedFindings()}
 	}
-	changes := e.changes()
 	result.Notes = e.notes.lines()
 	for _, c := range changes {
 		if c.IsNew {
@@ -84,31 +82,12 @@ func Apply(ctx context.Context, w *workspace.Workspace, options Options) (Result
 		return result, nil
 	}
 	result.Source = workspace.Preview(w.Files, changes...)
-	if result.Report, err = compare(ctx, w, result.Source); err != nil || options.DryRun {
+	result.Report, err = e.compare(ctx, w, result.Source)
+	if failed, ok := errors.AsType[rollout.FailedChecks](err); ok && options.Rename != nil && failed.List[0].Code == diag.Config {
+		failed.List[0] = failed.List[0].WithNote("--rename edits only layers: first put the new name in #Config, and in fleet.renamedSettings if a release has the old one")
+	}
+	if err != nil || options.DryRun {
 		return result, err
 	}
 	return result, w.Write(changes...)
-}
-
-// compare fails if the edited fleet has any error.
-func compare(ctx context.Context, w *workspace.Workspace, edited fs.FS) (*diff.Report, error) {
-	after, err := w.Compile(ctx, edited, compile.Options{})
-	if err != nil {
-		return nil, err
-	}
-	if after.Diagnostics.HasErrors() {
-		return nil, rollout.FailedChecks{List: slices.DeleteFunc(after.Diagnostics, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })}
-	}
-	// A fleet that had no tenant before cannot be compiled.
-	before, err := w.Compile(ctx, w.Files, compile.Options{})
-	if _, refused := errors.AsType[diag.List](err); refused {
-		before = &compile.Result{}
-	} else if err != nil {
-		return nil, err
-	}
-	report, err := review.Edit(before, after)
-	if err == nil {
-		report.Baseline = "the fleet before the edit"
-	}
-	return report, err
 }

@@ -1,14 +1,11 @@
 package edit
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"maps"
-	"path"
+	"io/fs"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/describe"
@@ -16,35 +13,28 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/node"
-	"github.com/fleetgen/fleetgen/render/internal/secret"
 	"github.com/fleetgen/fleetgen/render/internal/workspace"
-	"github.com/fleetgen/fleetgen/render/internal/yamledit"
 )
 
 // editor holds the edits of one run. It reports every edit that fails, and continues.
 type editor struct {
 	fleet *fleet.Fleet
-	files []fleet.LayerFile
+	// source and before are the fleet without the edits: its files, and what they compile to.
+	source fs.FS
+	before *compile.Result
+	files  []fleet.LayerFile
 	// actual has the actual path of each layer, and names the layers that are at each actual path.
 	actual map[string]string
 	names  map[string][]string
 	// layerType is what a layer may hold, on any release that is in use.
 	layerType *describe.Type
 	// opened has the layers by their actual path.
-	opened   map[string]*layer
+	opened map[string]*layer
+	// rows has the place of each layer's row in a CSV file.
+	rows     map[string]diag.Pos
+	kept     []keptCell
 	findings diag.List
 	notes    notes
-}
-
-// layer is a file that may be edited.
-type layer struct {
-	fleet.LayerFile
-	before []byte
-	isNew  bool
-	// root is the file before any edit.
-	root *node.Node
-	// document is nil for CUE, which is not edited.
-	document *yamledit.Document
 }
 
 func newEditor(ctx context.Context, w *workspace.Workspace) (*editor, error) {
@@ -56,9 +46,16 @@ func newEditor(ctx context.Context, w *workspace.Workspace) (*editor, error) {
 	if _, refused := errors.AsType[diag.List](err); refused {
 		layerType, err = nil, nil // values are then read as in a schema that takes anything
 	}
+	if err != nil {
+		return nil, err
+	}
+	before, err := w.Compile(ctx, w.Files, compile.Options{})
+	if _, refused := errors.AsType[diag.List](err); refused {
+		before, err = &compile.Result{}, nil // as for a fleet that has no tenant yet
+	}
 	e := &editor{
-		fleet: f, files: f.ListLayers(), layerType: layerType,
-		actual: map[string]string{}, names: map[string][]string{}, opened: map[string]*layer{}, notes: notes{},
+		fleet: f, source: w.Files, before: before, files: f.ListLayers(), layerType: layerType,
+		actual: map[string]string{}, names: map[string][]string{}, opened: map[string]*layer{}, rows: map[string]diag.Pos{}, notes: notes{},
 	}
 	for _, file := range e.files {
 		e.actual[file.Name], e.names[file.Actual] = file.Actual, append(e.names[file.Actual], file.Name)
@@ -71,7 +68,7 @@ func (e *editor) edit(ctx context.Context, options Options) error {
 		e.rename(r)
 	}
 	if options.CSVName != "" {
-		e.applyCSV(options.CSVName, options.CSV, options.Create)
+		return e.applyCSV(ctx, options.CSVName, options.CSV, options.Create)
 	}
 	if len(options.Set)+len(options.Unset) == 0 {
 		return nil
@@ -81,6 +78,10 @@ func (e *editor) edit(ctx context.Context, options Options) error {
 		return err
 	}
 	for _, t := range tenants {
+		if t.Retired && !options.reachesRetired(t.Name) {
+			e.notes.add("a retired tenant is edited only if --tenant has its exact name, so nothing changes for", t.Name)
+			continue
+		}
 		l := e.openOwn(t)
 		for _, at := range options.Unset {
 			e.unset(t, l, at)
@@ -92,55 +93,41 @@ func (e *editor) edit(ctx context.Context, options Options) error {
 	return nil
 }
 
+// reachesRetired reports whether an edit is meant for a retired tenant, which "fleetgen list" does not show.
+func (o Options) reachesRetired(name string) bool {
+	retired := fieldpath.Of("retired")
+	return slices.Contains(o.Select.Tenants, name) || slices.ContainsFunc(o.Unset, retired.Equal) ||
+		slices.ContainsFunc(o.Set, func(a Assignment) bool { return a.Path.Equal(retired) })
+}
+
+// typeOf returns what a layer may hold at a path, under whichever name the releases in use have for it.
+func (e *editor) typeOf(at fieldpath.Path) *describe.Type {
+	for _, name := range e.fleet.Renames.LayerPaths(at) {
+		if t := typeAt(e.layerType, name); t != nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// nameIn returns the name that a block of a layer uses for a renamed setting.
+func (e *editor) nameIn(block *node.Node, at fieldpath.Path) fieldpath.Path {
+	names := e.fleet.Renames.LayerPaths(at)
+	i := slices.IndexFunc(names, func(name fieldpath.Path) bool {
+		// After image became image.repository, a map at image is not the old setting.
+		return block.At(name) != nil && (block.At(name).Kind != node.Map || name.Equal(at) || !at.HasPrefix(name))
+	})
+	if i < 0 { // a new key joins the renamed map that the block has
+		i = slices.IndexFunc(names, func(name fieldpath.Path) bool {
+			return len(at) > 2 && name.Last() == at.Last() && block.At(name.Parent()) != nil && slices.ContainsFunc(e.fleet.Renames.LayerPaths(at.Parent()), name.Parent().Equal)
+		})
+	}
+	return names[max(i, 0)]
+}
+
 func (e *editor) report(err error) {
 	findings, _ := errors.AsType[diag.List](err) // a document has no other errors
 	e.findings = append(e.findings, findings...)
-}
-
-// open returns nil for a file that cannot be read.
-func (e *editor) open(file fleet.LayerFile) *layer {
-	if l, seen := e.opened[file.Actual]; seen {
-		return l
-	}
-	l := &layer{LayerFile: file}
-	var findings diag.List
-	if l.before, l.root, findings = e.fleet.ParseLayer(file); findings != nil {
-		e.findings, l = append(e.findings, findings...), nil
-	} else if !strings.EqualFold(path.Ext(file.Name), ".cue") {
-		var err error
-		if l.document, err = yamledit.Open(file.Name, l.before); err != nil {
-			e.report(err)
-			l = nil
-		}
-	}
-	e.opened[file.Actual] = l
-	return l
-}
-
-// openOwn opens a tenant's own file, unless a link makes it another layer's too.
-func (e *editor) openOwn(t *fleet.Tenant) *layer {
-	own := fleet.LayerFile{Name: t.File, Actual: e.actual[t.File]}
-	for _, other := range e.names[own.Actual] {
-		if other != own.Name {
-			e.findings = append(e.findings, diag.New(diag.Input, diag.Pos{File: t.File, Line: 1}, "a link makes this the same file as %s, so an edit would change both", other).
-				WithHint("replace the link with a file of its own, and share the settings through a group"))
-			return nil
-		}
-	}
-	return e.open(own)
-}
-
-// isEditable refuses a CUE file, at the line of a path.
-func (e *editor) isEditable(l *layer, at fieldpath.Path) bool {
-	if l.document == nil {
-		pos := diag.Pos{File: l.Name, Line: 1}
-		if n := l.root.At(at); n != nil {
-			pos = n.KeyPos
-		}
-		e.findings = append(e.findings, diag.New(diag.Input, pos, "%s cannot be changed here, because fleetgen edits only YAML and JSON", at).
-			WithHint("edit the file by hand"))
-	}
-	return l.document != nil
 }
 
 // set writes a value in a tenant's own file. t is nil for a new tenant.
@@ -148,8 +135,9 @@ func (e *editor) set(t *fleet.Tenant, l *layer, a Assignment) {
 	if l == nil {
 		return
 	}
+	a.Path = e.nameIn(l.root, a.Path)
 	old := l.root.At(a.Path)
-	value, findings := readValue(a, typeAt(e.layerType, a.Path), old, l.document == nil || l.document.IsJSON())
+	value, findings := readValue(a, e.typeOf(a.Path), old, l.document == nil || l.document.IsJSON())
 	if e.findings = append(e.findings, findings...); findings != nil {
 		return
 	}
@@ -158,7 +146,7 @@ func (e *editor) set(t *fleet.Tenant, l *layer, a Assignment) {
 	}
 	e.report(l.document.Set(a.Path, value))
 	if t != nil && slices.ContainsFunc(t.Blocks(), func(b fleet.Block) bool {
-		return b.Applies && b.When != "" && b.Pos.File == t.File && b.At(a.Path) != nil
+		return b.Applies && b.When != "" && b.Pos.File == t.File && b.At(e.nameIn(b.Node, a.Path)) != nil
 	}) {
 		e.notes.add("a when block overrides "+a.Path.String()+" in", t.File)
 	}
@@ -168,13 +156,14 @@ func (e *editor) unset(t *fleet.Tenant, l *layer, at fieldpath.Path) {
 	if l == nil {
 		return
 	}
-	if (l.root.At(at) != nil || l.document != nil) && e.isEditable(l, at) {
-		e.report(l.document.Unset(at))
+	own := e.nameIn(l.root, at)
+	isSet := l.root.At(own) != nil
+	if (isSet || l.document != nil) && e.isEditable(l, own) {
+		e.report(l.document.Unset(own))
 	}
-	isSet := l.root.At(at) != nil
 	for _, b := range t.Blocks() {
-		if b.Applies && b.At(at) != nil && (b.When != "" || b.Pos.File != t.File) {
-			e.notes.add(at.String()+" is still set by", b.At(at).KeyPos.WholeLine().String())
+		if n := b.At(e.nameIn(b.Node, at)); b.Applies && n != nil && (b.When != "" || b.Pos.File != t.File) {
+			e.notes.add(at.String()+" is still set by", n.KeyPos.WholeLine().String())
 			isSet = true
 		}
 	}
@@ -201,53 +190,4 @@ func (e *editor) rename(r Rename) {
 	if !found {
 		e.findings = append(e.findings, diag.New(diag.Input, diag.Pos{}, "no layer sets %s", r.From).WithHint("give the whole path, as in config.replicas"))
 	}
-}
-
-// at returns a value after the edits so far.
-func (l *layer) at(field fieldpath.Path) *node.Node {
-	if l.document == nil {
-		return l.root.At(field)
-	}
-	return l.document.At(field)
-}
-
-// blocks returns the path of the layer itself, and those of its when blocks.
-func (l *layer) blocks() []fieldpath.Path {
-	blocks := []fieldpath.Path{nil}
-	for i := range l.root.Get("when").List() {
-		blocks = append(blocks, fieldpath.Of("when").Index(i))
-	}
-	return blocks
-}
-
-func (e *editor) changes() (changes []workspace.Change) {
-	for _, file := range slices.Sorted(maps.Keys(e.opened)) {
-		if l := e.opened[file]; l.document != nil && (l.isNew || !bytes.Equal(l.before, l.document.Bytes())) {
-			changes = append(changes, workspace.Change{File: file, Before: l.before, After: l.document.Bytes(), IsNew: l.isNew})
-		}
-	}
-	return changes
-}
-
-// scrubbedFindings keeps the secrets of the layers out of the lines that findings quote.
-func (e *editor) scrubbedFindings() diag.List {
-	var settings []any
-	for _, l := range e.opened {
-		if l != nil && l.root != nil {
-			settings = append(settings, l.root.Data())
-		}
-	}
-	return secret.Of(nil, settings...).Scrub(e.findings, e.fleet.Files()).Merge()
-}
-
-// notes has the start of each sentence, and the names that end it.
-type notes map[string][]string
-
-func (n notes) add(sentence, name string) { n[sentence] = append(n[sentence], name) }
-
-func (n notes) lines() (lines []string) {
-	for _, sentence := range slices.Sorted(maps.Keys(n)) {
-		lines = append(lines, sentence+" "+diag.Some(slices.Compact(slices.Sorted(slices.Values(n[sentence]))), 3))
-	}
-	return lines
 }

@@ -73,7 +73,7 @@ func readSheet(name string, data []byte, isColumn func(string) bool) (sheet, dia
 func findHeader(lines []string, isColumn func(string) bool) (best sheet, found bool) {
 	most := -1
 	for i, line := range lines {
-		for _, separator := range ",;\t" {
+		for _, separator := range ",;\t|" {
 			cells, _ := newReader(line, separator).Read()
 			cells = trimmed(cells)
 			tenant := slices.IndexFunc(cells, func(cell string) bool { return strings.EqualFold(cell, "tenant") })

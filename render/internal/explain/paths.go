@@ -3,13 +3,16 @@ package explain
 import (
 	"context"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
 	"github.com/fleetgen/fleetgen/render/internal/plan"
 )
 
@@ -31,6 +34,23 @@ func Paths(ctx context.Context, f *fleet.Fleet, short bool) (paths []string) {
 		if path := fieldpath.Parse(field.Path); short && len(path) > 1 && path[0].Key == "config" {
 			paths = append(paths, path[1:].String())
 		}
+	}
+	return paths
+}
+
+// ValuePaths lists the paths values.CHART.PATH of the first tenant, up to the end of the key that is being typed.
+func ValuePaths(ctx context.Context, f *fleet.Fleet, typed string) (paths []string) {
+	parent := typed[:max(0, strings.LastIndex(typed, "."))]
+	first := slices.IndexFunc(f.Tenants, func(t *fleet.Tenant) bool { return !t.Retired })
+	if parent == "" && typed != "" && strings.HasPrefix("values", typed) {
+		parent = "values"
+	}
+	if first < 0 || !plan.IsBelow(parent, "values") {
+		return nil
+	}
+	values, _ := compile.KnownSettings(ctx, f, f.Tenants[first:first+1], []string{parent})
+	for _, key := range slices.Sorted(maps.Keys(manifest.Fields(values[f.Tenants[first].Name][parent]))) {
+		paths = append(paths, parent+"."+key)
 	}
 	return paths
 }

@@ -76,9 +76,8 @@ func (rs Renames) Names(setting fieldpath.Path) []fieldpath.Path {
 	names := []fieldpath.Path{setting}
 	follow := func(from, to fieldpath.Path) {
 		for _, name := range names {
-			// After image became image.repository, image.tag is a setting of its own.
-			if name.Equal(from) || name.HasPrefix(from) && !from.Overlaps(to) {
-				names = append(names, to.Join(name[len(from):]))
+			if other, hasMoved := moved(name, from, to); hasMoved && !slices.ContainsFunc(names, other.Equal) {
+				names = append(names, other)
 			}
 		}
 	}
@@ -89,4 +88,31 @@ func (rs Renames) Names(setting fieldpath.Path) []fieldpath.Path {
 		follow(r.New, r.Old)
 	}
 	return names
+}
+
+// LayerPaths is Names for a path in a layer. Only a path under config has other names.
+func (rs Renames) LayerPaths(at fieldpath.Path) (paths []fieldpath.Path) {
+	if len(at) < 2 || at[0].Key != "config" {
+		return []fieldpath.Path{at}
+	}
+	for _, name := range rs.Names(at[1:]) {
+		paths = append(paths, at[:1].Join(name))
+	}
+	return paths
+}
+
+// Newest returns the last name that a setting was given.
+func (rs Renames) Newest(setting fieldpath.Path) fieldpath.Path {
+	for _, r := range rs {
+		setting, _ = moved(setting, r.Old, r.New)
+	}
+	return setting
+}
+
+func moved(name, from, to fieldpath.Path) (_ fieldpath.Path, hasMoved bool) {
+	// After image became image.repository, image.tag is a setting of its own.
+	if name.Equal(from) || name.HasPrefix(from) && !from.Overlaps(to) {
+		return to.Join(name[len(from):]), true
+	}
+	return name, false
 }

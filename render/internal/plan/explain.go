@@ -38,7 +38,12 @@ type Setting struct {
 type Shown struct {
 	Value  *any `json:"value,omitempty"` // a pointer, since null is a value
 	Hidden bool `json:"hidden,omitempty"`
+	// LeftToChart says that the fleet gives no value, and that the chart may have a default.
+	LeftToChart bool `json:"leftToChart,omitempty"`
 }
+
+// HasValue reports whether there is a value, hidden or not.
+func (s Shown) HasValue() bool { return s.Value != nil || s.Hidden }
 
 // Source is what one layer, the schema or fleetgen does to a setting.
 type Source struct {
@@ -48,6 +53,8 @@ type Source struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 	When string `json:"when,omitempty"` // the range of its when block
+	// As is the chart's value, or the object's field, that stands in for a setting with no value.
+	As string `json:"as,omitempty"`
 }
 
 // Effect is what a source did to the final value.
@@ -78,6 +85,7 @@ const (
 
 	FromValuesFile Origin = "values-file" // one of a chart's valueFiles
 	FromChart      Origin = "chart"       // its own values.yaml, or a subchart's
+	FromTemplate   Origin = "template"    // a default in what makes the object
 )
 
 func sourceAt(from Origin, pos diag.Pos, value any) Source {
@@ -88,7 +96,8 @@ func sourceAt(from Origin, pos diag.Pos, value any) Source {
 type Question struct {
 	// Path is that of a setting or of a map, where "config." may be left out; "" for all.
 	Path string
-	// Brief skips the search for the defaults that layers override.
+	// Brief is for comparing tenants. It skips the search for the defaults that layers
+	// override, and gives a renamed setting its newest name.
 	Brief bool
 	// Objects are the tenant's, as far as it renders. Their Secrets show which settings to hide.
 	Objects []manifest.Object
@@ -99,6 +108,8 @@ type Question struct {
 	Also []string
 	// Charts merges the values of one of a plan's charts.
 	Charts func(*Plan, Chart) (*helm.Values, diag.List)
+	// Render returns the objects of a plan, before any patch.
+	Render func(*Plan) []manifest.Object
 }
 
 // explainer compares one tenant's layers with the values that result from them.
@@ -118,7 +129,9 @@ type explainer struct {
 
 	// These are only for the values of charts, and are filled on first use.
 	evaluator     *Evaluator
+	plan          *Plan
 	loadedCharts  []loadedChart
+	traced        int
 	chartFindings diag.List
 	allWritten    []fleet.Written
 	experiments   map[diag.Pos]experiment
@@ -144,9 +157,9 @@ func (e *Evaluator) Explain(t *fleet.Tenant, q Question) (*Explanation, diag.Lis
 		out.Settings = append(out.Settings, x.orAsRendered(r, x.setting(r))...)
 	}
 	if values := x.askedValues(len(paths) > 0); values != nil {
-		out.Settings = append(slices.DeleteFunc(out.Settings, func(s Setting) bool { return s.Shown == Shown{} }), values...)
+		out.Settings = append(slices.DeleteFunc(out.Settings, func(s Setting) bool { return !s.HasValue() }), values...)
 	}
-	out.Settings = x.withAlso(out.Settings)
+	out.Settings = x.withAskedNames(x.withAlso(out.Settings))
 	if len(out.Settings) == 0 { // a chart that cannot be read may be why
 		findings = append(findings, x.chartFindings...)
 	}

@@ -74,20 +74,62 @@ func (x *explainer) choose(all []fieldpath.Path) []fieldpath.Path {
 		return all
 	}
 	for _, path := range []string{x.Path, "config." + x.Path} {
-		asked := fieldpath.Parse(path)
 		chosen := slices.DeleteFunc(slices.Clone(all), func(r fieldpath.Path) bool {
-			// A key with dots may also be typed bare, and an item stands for its list.
-			isAsked := asked != nil && (r.HasPrefix(asked) || asked.HasPrefix(r) && asked[len(r)].IsIndex())
-			return !isAsked && !startsWithBareKeys(r, path)
+			return !slices.ContainsFunc(x.namesOf(r), func(name fieldpath.Path) bool { return isAsked(name, path) })
 		})
 		if len(chosen) > 0 {
 			return chosen
 		}
-		if x.couldBeSet(asked) {
-			return []fieldpath.Path{asked}
+		if own := x.ownName(fieldpath.Parse(path)); x.couldBeSet(own) {
+			return []fieldpath.Path{own}
 		}
 	}
 	return nil
+}
+
+// isAsked reports whether a setting is at or below a path as the user typed it. A key
+// with dots may also be typed bare, and an item stands for its list.
+func isAsked(r fieldpath.Path, typed string) bool {
+	asked := fieldpath.Parse(typed)
+	return asked != nil && (r.HasPrefix(asked) || asked.HasPrefix(r) && asked[len(r)].IsIndex()) || startsWithBareKeys(r, typed)
+}
+
+// namesOf returns a path, followed by the other names that fleet.renamedSettings gives it.
+func (x *explainer) namesOf(r fieldpath.Path) []fieldpath.Path {
+	return x.evaluator.fleet.Renames.LayerPaths(r)
+}
+
+// ownName returns the name that the tenant's release has for a setting.
+func (x *explainer) ownName(r fieldpath.Path) fieldpath.Path {
+	names := x.namesOf(r)
+	if x.ev == nil || len(names) == 1 {
+		return r
+	}
+	i := slices.IndexFunc(names, func(name fieldpath.Path) bool { return x.ev.filled.At(name).Exists() })
+	if i < 0 {
+		i = slices.IndexFunc(names, x.couldBeSet)
+	}
+	return names[max(i, 0)]
+}
+
+// withAskedNames gives each renamed setting the name that the question uses, so that
+// tenants on different releases can be compared.
+func (x *explainer) withAskedNames(settings []Setting) []Setting {
+	listed := map[string]bool{}
+	renamed := settings[:0]
+	for _, s := range settings {
+		if names := x.namesOf(fieldpath.Parse(s.Path)); len(names) > 1 {
+			if x.Brief {
+				names = slices.Insert(names, 0, configPath.Join(x.evaluator.fleet.Renames.Newest(names[0][1:])))
+			}
+			asked := slices.IndexFunc(names, func(name fieldpath.Path) bool { return isAsked(name, x.Path) || isAsked(name, "config."+x.Path) })
+			s.Path = names[max(asked, 0)].Quoted()
+		}
+		if !listed[s.Path] {
+			renamed, listed[s.Path] = append(renamed, s), true
+		}
+	}
+	return renamed
 }
 
 // couldBeSet reports whether a path without a value is one that a layer may set.

@@ -28,6 +28,10 @@ type loadedChart struct {
 	*helm.Values
 }
 
+func (c loadedChart) pathOf(value fieldpath.Path) fieldpath.Path {
+	return valuesPath.Key(c.Name).Join(value)
+}
+
 // charts merges the values on first use, since most questions do not need them.
 func (x *explainer) charts() []loadedChart {
 	if x.loadedCharts != nil || x.ev == nil || x.Charts == nil {
@@ -35,7 +39,7 @@ func (x *explainer) charts() []loadedChart {
 	}
 	x.loadedCharts = []loadedChart{}
 	p, findings := x.evaluator.Plan(x.tenant)
-	if x.chartFindings = findings; p == nil {
+	if x.plan, x.chartFindings = p, findings; p == nil {
 		return nil
 	}
 	for _, chart := range p.Charts {
@@ -46,6 +50,12 @@ func (x *explainer) charts() []loadedChart {
 		}
 	}
 	return x.loadedCharts
+}
+
+// ownPlan is nil for a tenant with errors.
+func (x *explainer) ownPlan() *Plan {
+	x.charts()
+	return x.plan
 }
 
 func (x *explainer) finalValues() manifest.Map {
@@ -65,31 +75,31 @@ func (x *explainer) askedValues(isSetting bool) (settings []Setting) {
 	}
 	asked := fieldpath.ParseIn(manifest.Map{"values": x.finalValues()}, x.Path)
 	for _, chart := range x.charts() {
-		prefix := valuesPath.Key(chart.Name)
+		prefix := chart.pathOf(nil)
 		switch {
 		case asked.Equal(valuesPath):
-			settings = append(settings, x.valueSettings(chart, prefix, nil)...)
+			settings = append(settings, x.valueSettings(chart, nil)...)
 		case asked.HasPrefix(prefix):
-			settings = append(settings, x.valueSettings(chart, prefix, asked[len(prefix):])...)
+			settings = append(settings, x.orFromTemplate(chart, asked[len(prefix):])...)
 		case !isSetting:
-			settings = append(settings, x.valueSettings(chart, prefix, fieldpath.ParseIn(chart.Final, x.Path))...)
+			settings = append(settings, x.valueSettings(chart, fieldpath.ParseIn(chart.Final, x.Path))...)
 		}
 	}
 	return settings
 }
 
-// orAsRendered replaces a setting that has no value by what a chart gets at the same path.
-func (x *explainer) orAsRendered(r fieldpath.Path, unset Setting) []Setting {
-	if unset.Shown == (Shown{}) && len(r) > 1 && r.HasPrefix(configPath) {
-		for _, chart := range x.charts() {
-			if r[1:].Lookup(chart.Final) != nil {
-				settings := x.valueSettings(chart, configPath, r[1:])
-				settings[0].Sources = append(settings[0].Sources, unset.Sources...)
-				return settings
-			}
-		}
+// orFromTemplate is valueSettings, with a template's default where the chart gets no value.
+func (x *explainer) orFromTemplate(chart loadedChart, path fieldpath.Path) []Setting {
+	settings := x.valueSettings(chart, path)
+	if len(path) == 0 || path.Lookup(chart.Final) != nil || slices.ContainsFunc(path, fieldpath.Step.IsIndex) || !x.mayTrace() {
+		return settings
 	}
-	return []Setting{unset}
+	unset := Setting{Path: chart.pathOf(path).Quoted(), Sources: x.valueSources(chart, path, false)}
+	traced, isRead := x.withTemplateDefault(chart.pathOf(path), unset, x.valueTrials(chart, path))
+	if traced.HasValue() || isRead && settings == nil || len(settings) == 1 && !settings[0].HasValue() {
+		return []Setting{traced}
+	}
+	return settings
 }
 
 // withAlso adds the further paths that the question names, where a chart gets a value there.
@@ -99,11 +109,12 @@ func (x *explainer) withAlso(settings []Setting) []Setting {
 		listed[s.Path] = true
 	}
 	for _, path := range x.Also {
-		if listed[path] {
+		own := x.ownName(fieldpath.Parse(path))
+		if listed[own.Quoted()] {
 			continue
 		}
-		for _, s := range x.orAsRendered(fieldpath.Parse(path), Setting{}) {
-			if s.Path != "" && !listed[s.Path] {
+		for _, s := range x.orAsRendered(own, Setting{Sources: []Source{}}) {
+			if s.Shown != (Shown{}) && !listed[s.Path] {
 				settings, listed[s.Path] = append(settings, s), true
 			}
 		}
@@ -112,27 +123,28 @@ func (x *explainer) withAlso(settings []Setting) []Setting {
 }
 
 // valueSettings explains each value at or below a path of a chart's values.
-func (x *explainer) valueSettings(chart loadedChart, prefix, path fieldpath.Path) (settings []Setting) {
+func (x *explainer) valueSettings(chart loadedChart, path fieldpath.Path) (settings []Setting) {
 	value, found := valueAt(chart.Final, path)
 	fields, items := manifest.Fields(value), manifest.Items(value)
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		settings = append(settings, x.valueSettings(chart, prefix, path.Key(key))...)
+		settings = append(settings, x.valueSettings(chart, path.Key(key))...)
 	}
 	if slices.ContainsFunc(items, func(item any) bool { return manifest.Fields(item) != nil }) {
 		for i := range items {
-			settings = append(settings, x.valueSettings(chart, prefix, path.Index(i))...)
+			settings = append(settings, x.valueSettings(chart, path.Index(i))...)
 		}
 	}
 	if settings != nil {
 		return settings
 	}
-	s := Setting{Path: prefix.Join(path).Quoted(), Sources: x.valueSources(chart, path, found || len(path) == 0)}
+	s := Setting{Path: chart.pathOf(path).Quoted(), Sources: x.valueSources(chart, path, found || len(path) == 0)}
+	s.LeftToChart = !found && len(path) > 0
 	if found || len(path) == 0 {
 		s.Value = &value
 	} else if len(s.Sources) == 0 {
 		return nil
 	}
-	x.hideSecrets(valuesPath.Key(chart.Name).Join(path), &s)
+	x.hideSecrets(chart.pathOf(path), &s)
 	return []Setting{s}
 }
 
@@ -189,11 +201,7 @@ func valueOrNull(data manifest.Map, path fieldpath.Path) (any, bool) {
 // appSources says where one item of app.helm.NAME.values has a value from: the schema,
 // a layer, or the schema with a layer's value in it.
 func (x *explainer) appSources(chart loadedChart, item int, path fieldpath.Path, value any) []Source {
-	inApp := fieldpath.Of("app", "helm", chart.Name, "values")
-	if x.ev.filled.At(inApp).Kind() == cue.ListKind {
-		inApp = inApp.Index(item)
-	}
-	schema, _ := schemaValue(x.ev.filled.Value, inApp.Join(path))
+	schema, _ := schemaValue(x.ev.filled.Value, x.valuesInApp(chart, item).Join(path))
 	sources := []Source{sourceAt(cmp.Or(schema.From, FromSchema), diag.Pos{File: schema.File, Line: schema.Line}, value)}
 	if field, found := x.emptyInConfig(path, value); found {
 		return x.layerSources(field)
@@ -219,6 +227,15 @@ func (x *explainer) appSources(chart loadedChart, item int, path fieldpath.Path,
 		sources = append(sources, part)
 	}
 	return sources
+}
+
+// valuesInApp leads to an item of app.helm.NAME.values, which may also be a single map.
+func (x *explainer) valuesInApp(chart loadedChart, item int) fieldpath.Path {
+	values := fieldpath.Of("app", "helm", chart.Name, "values")
+	if x.ev.filled.At(values).Kind() == cue.ListKind {
+		return values.Index(item)
+	}
+	return values
 }
 
 // layerSources returns the history of a layer's field, before it is known whether anything overrides it.

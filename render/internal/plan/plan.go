@@ -64,6 +64,10 @@ func (e *Evaluator) Plan(t *fleet.Tenant) (*Plan, diag.List) {
 	if findings != nil {
 		return nil, findings
 	}
+	return e.planOf(t, ev)
+}
+
+func (e *Evaluator) planOf(t *fleet.Tenant, ev *evaluated) (*Plan, diag.List) {
 	// Rules that a schema states outside app and #Config apply too.
 	if err := ev.filled.Value.Validate(); err != nil {
 		return nil, ev.packageFindings(t, err)

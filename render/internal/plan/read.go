@@ -36,7 +36,7 @@ func (e *Evaluator) Read(t *fleet.Tenant, paths []string, q Question) ([]Reading
 	known := secret.Of(q.Objects, append(t.Settings(), data)...)
 	readings := make([]Reading, len(paths))
 	for i, text := range paths {
-		path := fieldpath.ParseIn(data, text)
+		path := x.ownName(fieldpath.ParseIn(data, text))
 		value, found := valueAt(data, path)
 		readings[i] = Reading{Value: value, Printable: value, Exists: found || path.HasPrefix(configPath) && x.couldBeSet(path)}
 		if known.Covers(path, value) {

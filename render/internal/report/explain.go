@@ -81,6 +81,8 @@ func shownValue(shown plan.Shown, whole bool) string {
 	switch {
 	case shown.Hidden:
 		return "(hidden)"
+	case shown.LeftToChart:
+		return "(left to the chart)"
 	case shown.Value == nil:
 		return "(not set)"
 	}
@@ -103,6 +105,8 @@ func compactJSON(value any) string {
 func sourcePlace(source plan.Source) string {
 	place := diag.Pos{File: source.File, Line: source.Line}.String()
 	switch {
+	case source.As != "":
+		return strings.TrimSpace(place + " (" + string(source.From) + ", as " + source.As + ")")
 	case source.When != "":
 		return place + " (when " + source.When + ")"
 	case source.From == plan.FromLayer:

@@ -48,7 +48,7 @@ func Spreads(explanations []*plan.Explanation) []Spread {
 		if i+1 < len(paths) && plan.IsBelow(paths[i+1], path) {
 			concerned = slices.DeleteFunc(slices.Clone(explanations), func(e *plan.Explanation) bool {
 				shown := byPath[path][e.Tenant].Shown
-				return shown == plan.Shown{} || shownValue(shown, true) == "{}"
+				return !shown.HasValue() || shownValue(shown, true) == "{}"
 			})
 		}
 		if len(concerned) > 0 {

@@ -1,13 +1,13 @@
 package rollout
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/fleetgen/fleetgen/render/internal/check"
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
@@ -48,19 +48,57 @@ func (l *Listing) Rows(ctx context.Context, columns []string) ([][]any, error) {
 	rows := make([][]any, len(l.Tenants))
 	for i, t := range l.Tenants {
 		for _, column := range columns {
-			var cell any
-			switch {
-			case slices.Contains(paths, column):
+			cell := l.field(t, column)
+			if compile.IsSettingPath(column) {
 				cell = settings[t.Name][slices.Index(paths, column)]
-			case listedColumns[column] != nil:
-				cell = nilIfEmpty(listedColumns[column](t))
-			default:
-				cell = nilIfEmpty(strings.Join(compile.Field(l.fleet.Tenant(t.Name), column), ","))
 			}
 			rows[i] = append(rows[i], cell)
 		}
 	}
 	return rows, nil
+}
+
+// field returns the value in a column that is no setting.
+func (l *Listing) field(t Listed, column string) any {
+	if listedColumns[column] != nil {
+		return nilIfEmpty(listedColumns[column](t))
+	}
+	return nilIfEmpty(strings.Join(compile.Field(l.fleet.Tenant(t.Name), column), ","))
+}
+
+// KnownValues is Rows for a fleet that may have errors, by tenant and column. Secrets are not hidden.
+func KnownValues(ctx context.Context, f *fleet.Fleet, result *compile.Result, columns []string) (map[string]map[string]any, error) {
+	l := listingOf(f, result)
+	paths := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return !compile.IsSettingPath(column) })
+	values, err := compile.KnownSettings(ctx, f, l.tenants(), paths)
+	for _, t := range l.Tenants {
+		if values[t.Name] == nil {
+			values[t.Name] = map[string]any{}
+		}
+		for _, column := range columns {
+			if !compile.IsSettingPath(column) {
+				values[t.Name][column] = l.field(t, column)
+			}
+		}
+	}
+	return values, err
+}
+
+// CellText writes a value as a table or a CSV file has it. A list or a map is JSON.
+func CellText(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case string:
+		return value
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // plain data
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 func nilIfEmpty(text string) any {
@@ -70,13 +108,18 @@ func nilIfEmpty(text string) any {
 	return text
 }
 
-func (l *Listing) checkColumns(columns []string) (findings diag.List) {
-	known := slices.Concat(slices.Collect(maps.Keys(listedColumns)), compile.FieldKeys())
-	for _, t := range l.fleet.Tenants {
-		known = slices.AppendSeq(known, maps.Keys(t.Tags))
+// Columns lists a fleet's columns, without its settings.
+func Columns(f *fleet.Fleet) []string {
+	columns := slices.Concat(slices.Collect(maps.Keys(listedColumns)), compile.FieldKeys())
+	for _, t := range f.Tenants {
+		columns = slices.AppendSeq(columns, maps.Keys(t.Tags))
 	}
-	slices.Sort(known)
-	known = slices.Compact(known)
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}
+
+func (l *Listing) checkColumns(columns []string) (findings diag.List) {
+	known := Columns(l.fleet)
 	for _, column := range columns {
 		if !compile.IsSettingPath(column) && !slices.Contains(known, strings.TrimPrefix(column, "tags.")) {
 			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "there is no column %q", column).
@@ -84,49 +127,4 @@ func (l *Listing) checkColumns(columns []string) (findings diag.List) {
 		}
 	}
 	return findings
-}
-
-// UsedImage is an image and the tenants that run it. Its JSON form is a public format.
-type UsedImage struct {
-	compile.Image
-	Tenants []string `json:"tenants"`
-}
-
-// Images returns each image of the listed tenants once for each name under which it is pulled, sorted.
-func (l *Listing) Images(ctx context.Context) ([]UsedImage, error) {
-	byTenant, err := compile.Images(ctx, l.fleet, l.tenants())
-	users := map[compile.Image][]string{}
-	for i, images := range byTenant {
-		for _, image := range images {
-			users[image] = append(users[image], l.Tenants[i].Name)
-		}
-	}
-	used := []UsedImage{}
-	for image, tenants := range users {
-		slices.Sort(tenants)
-		used = append(used, UsedImage{image, slices.Compact(tenants)})
-	}
-	slices.SortFunc(used, func(a, b UsedImage) int {
-		return cmp.Or(cmp.Compare(a.Image.Image, b.Image.Image), cmp.Compare(a.Mirrored, b.Mirrored))
-	})
-	return used, err
-}
-
-// ExternalObject is an object that a tenant's cluster must already have. Its JSON form is a public format.
-type ExternalObject struct {
-	Tenant  string `json:"tenant"`
-	Cluster string `json:"cluster"`
-	check.Need
-}
-
-// External returns what the listed tenants need and do not render.
-func (l *Listing) External(ctx context.Context) ([]ExternalObject, error) {
-	byTenant, err := compile.Needs(ctx, l.fleet, l.tenants())
-	objects := []ExternalObject{}
-	for i, needs := range byTenant {
-		for _, need := range needs {
-			objects = append(objects, ExternalObject{l.Tenants[i].Name, l.Tenants[i].Cluster, need})
-		}
-	}
-	return objects, err
 }

@@ -107,14 +107,18 @@ func (d *Document) checkRoom(root *node.Node, at fieldpath.Path) error {
 
 // apply makes an edit if it gives the wanted tree.
 func (d *Document) apply(at fieldpath.Path, want *node.Node, edit func(*syntax) string) error {
-	if s := parseSyntax(d.text, d.style); s != nil {
-		text := edit(s)
-		if got, findings := d.read(text); findings == nil && equal(withoutEmptyMaps(got, at), withoutEmptyMaps(want, at)) {
-			d.text, d.root = text, got
-			return nil
-		}
+	s := parseSyntax(d.text, d.style)
+	if s == nil {
+		return d.refuse(at, "edit it by hand", "%s cannot be changed in a file of this form", at)
 	}
-	return d.refuse(at, "edit it by hand; the usual causes are an anchor, an alias, and a comment that would be lost", "%s cannot be changed in place without changing something else", at)
+	text := edit(s)
+	got, findings := d.read(text)
+	if findings != nil || !equal(withoutEmptyMaps(got, at), withoutEmptyMaps(want, at)) {
+		cause, line := s.obstacle(at)
+		return diag.List{diag.New(diag.Input, diag.Pos{File: d.file, Line: line}, "%s cannot be changed safely, because %s", at, cause).WithHint("edit the file by hand")}
+	}
+	d.text, d.root = text, got
+	return nil
 }
 
 func (d *Document) read(text string) (*node.Node, diag.List) {

@@ -1,6 +1,7 @@
 package yamledit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,7 @@ func (s *syntax) set(at fieldpath.Path, e entry) string {
 		return s.add(last.value, rest, e)
 	case last.key != nil && isOmitted(last.value) && !isFlow(last.parent):
 		end := s.lineEnd(s.afterColon(last))
+		s.followLineEnd(end)
 		return s.splice(end, end, s.blockLines(last.key.Column-1+s.indent, rest, e))
 	case isOmitted(last.value):
 		return s.replace(last, (*node.Node)(nil).With(rest, e.value))
@@ -93,6 +95,7 @@ func (s *syntax) add(parent *yaml.Node, at fieldpath.Path, e entry) string {
 	}
 	last := memberOf(parent, len(parent.Content)-2)
 	key, end := s.start(last.key), s.memberEnd(last)
+	s.followLineEnd(end)
 	if !isFlow(parent) {
 		return s.splice(s.lineEnd(end), s.lineEnd(end), s.blockLines(parent.Content[0].Column-1, at, e))
 	}
@@ -109,6 +112,11 @@ func (s *syntax) add(parent *yaml.Node, at fieldpath.Path, e entry) string {
 		return s.splice(end, s.lineEnd(end), rest+text+",")
 	}
 	return s.splice(end, s.lineEnd(end), comma+rest+text)
+}
+
+// followLineEnd makes new lines end as the line before them does, which matters in a file that mixes LF and CRLF.
+func (s *syntax) followLineEnd(at int) {
+	s.newline = cmp.Or(lineBreak.FindString(s.text[s.lineEnd(at):]), s.newline)
 }
 
 func (s *syntax) flowEntry(at fieldpath.Path, e entry, sibling *yaml.Node) string {

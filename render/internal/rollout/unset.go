@@ -1,0 +1,54 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fleetgen/fleetgen/render/internal/compile"
+	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/fleet"
+	"github.com/fleetgen/fleetgen/render/internal/plan"
+)
+
+// NotesOnUnset names the keys under config, of a selection or of columns, that some tenants
+// leave to a chart's default. An answer by such a key misses those tenants.
+func (l *Listing) NotesOnUnset(ctx context.Context, selection compile.Selection, columns []string) (notes []string, _ error) {
+	paths := slices.Clone(columns)
+	for _, c := range selection.Where {
+		paths = append(paths, c.Key)
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !plan.IsBelow(path, "config") || !compile.IsSettingPath(path) })
+	if slices.Sort(paths); len(paths) == 0 {
+		return nil, nil
+	}
+	selection.Where = slices.DeleteFunc(slices.Clone(selection.Where), func(c compile.Condition) bool { return plan.IsBelow(c.Key, "config") })
+	tenants, err := selection.Of(ctx, l.fleet)
+	if err != nil {
+		return nil, err
+	}
+	values, err := compile.KnownSettings(ctx, l.fleet, tenants, paths)
+	for _, path := range slices.Compact(paths) {
+		unset := slices.DeleteFunc(slices.Clone(tenants), func(t *fleet.Tenant) bool { return values[t.Name] == nil || values[t.Name][path] != nil })
+		if len(unset) == 0 {
+			continue
+		}
+		explanations, _, _ := compile.Explain(ctx, l.fleet, unset[:1], plan.Question{Path: path, Brief: true})
+		if source := standIn(explanations); source != nil && source.From == plan.FromTemplate {
+			notes = append(notes, fmt.Sprintf(`%s has no value for %s, where a template's default applies; see "fleetgen explain --all %[1]s"`, path, diag.Plural(len(unset), "tenant")))
+		} else if source != nil {
+			notes = append(notes, fmt.Sprintf("%s has no value for %s; %s has what the chart gets, with its defaults", path, diag.Plural(len(unset), "tenant"), source.As))
+		}
+	}
+	return notes, err
+}
+
+// standIn returns the source that gives a single setting a value in the place of the fleet's, or nil.
+func standIn(explanations []*plan.Explanation) *plan.Source {
+	if len(explanations) == 1 && len(explanations[0].Settings) == 1 {
+		if sources := explanations[0].Settings[0].Sources; len(sources) > 0 && sources[0].As != "" {
+			return &sources[0]
+		}
+	}
+	return nil
+}
