@@ -47,6 +47,8 @@ type Charts struct {
 	locatedValues memo.Map[place, ValuesFile]
 	served        memo.Map[kube.Version, []string]
 	parsed        memo.Map[renderedText, parsed]
+	readers       memo.Map[*chart.File, *manifest.Similar]
+	shapes        *manifest.Shapes
 }
 
 type loadedSource struct {
@@ -70,6 +72,7 @@ func NewCharts(fsys fs.FS) *Charts {
 		valueFiles:  memo.Map[string, valueFile]{Capacity: 1024},
 		valueSyntax: memo.Map[string, *yaml.Node]{Capacity: 1024},
 		parsed:      memo.Map[renderedText, parsed]{Capacity: 2 << 20, Size: parsedSize},
+		shapes:      manifest.NewShapes(manifest.DecodeStrictly),
 	}
 }
 

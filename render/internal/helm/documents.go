@@ -25,10 +25,10 @@ func (p parsed) onlyTests() bool { return p.hooks && len(p.objects) == 0 }
 // parseOutput reads a template's output as kubectl would read it from
 // `helm template`, which trims each document and ends it with one newline.
 // That decides the last byte of a block scalar.
-func parseOutput(text string, template *chart.File, at place) parsed {
+func parseOutput(text string, template *chart.File, at place, reader *manifest.Similar) parsed {
 	var out parsed
 	for _, document := range splitDocuments(text) {
-		objects, findings := manifest.Parse([]byte(document+"\n"), at.pos(0))
+		objects, findings := reader.Parse([]byte(document+"\n"), at.pos(0))
 		if len(objects) == 1 && isTest(objects[0]) {
 			findings = nil // only warnings, about an object that is dropped
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -111,10 +112,11 @@ func (j *job) lookups(outputs []engine.Output) diag.List {
 
 // parse reads a template's output. Releases with the same output share the result.
 func (j *job) parse(output engine.Output) parsed {
-	if output.IsNotes() {
+	if output.IsNotes() || strings.TrimSpace(output.Text) == "" {
 		return parsed{}
 	}
 	return j.charts.parsed.Get(renderedText{output.File, output.Text}, func() parsed {
-		return parseOutput(output.Text, output.File, j.source.places[output.File])
+		reader := j.charts.readers.Get(output.File, func() *manifest.Similar { return j.charts.shapes.Like(output.Text) })
+		return parseOutput(output.Text, output.File, j.source.places[output.File], reader)
 	})
 }

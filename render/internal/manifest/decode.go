@@ -16,9 +16,6 @@ const InvalidYAML diag.Reason = "not valid YAML: %s"
 
 // decode reads one YAML document that starts at pos.
 func decode(text []byte, pos diag.Pos) (any, diag.List) {
-	if fields, ok := ReadCommonYAML(string(text)); ok {
-		return fields, nil
-	}
 	diagnose := func(code diag.Code, format string, err error) diag.Diagnostic {
 		at, problem := locate(err, pos)
 		return diag.New(code, at, format, problem)
@@ -43,6 +40,15 @@ func decode(text []byte, pos diag.Pos) (any, diag.List) {
 		return nil, diag.List{diagnose(diag.Render, string(InvalidYAML), err)}
 	}
 	return value, findings
+}
+
+// DecodeStrictly reads a document about which Parse would have nothing to report.
+func DecodeStrictly(text []byte) (any, error) {
+	data, err := yaml.YAMLToJSONStrict(text)
+	if err != nil {
+		return nil, err
+	}
+	return FromJSON(data)
 }
 
 // rewordings replace the parser's messages that hold Go types, or a value that may be secret.

@@ -15,6 +15,20 @@ import (
 // starts, or 0 where the stream is not that file's own text, as with a
 // template's output.
 func Parse(stream []byte, origin diag.Pos) ([]Object, diag.List) {
+	return parse(stream, origin, decode)
+}
+
+// Parse gives the same as the function Parse, if the Shapes use DecodeStrictly.
+func (s *Similar) Parse(stream []byte, origin diag.Pos) ([]Object, diag.List) {
+	return parse(stream, origin, func(text []byte, pos diag.Pos) (any, diag.List) {
+		if value, ok := s.Read(string(text)); ok {
+			return value, nil
+		}
+		return decode(text, pos)
+	})
+}
+
+func parse(stream []byte, origin diag.Pos, decode func([]byte, diag.Pos) (any, diag.List)) ([]Object, diag.List) {
 	var objects []Object
 	var findings diag.List
 	for _, document := range documents(stream) {

@@ -6,9 +6,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"sigs.k8s.io/yaml"
-
-	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
 // renderDirectly returns nil if package direct gives up.
@@ -123,29 +120,5 @@ func TestRandomTemplatesAgreeWithHelm(t *testing.T) {
 	}
 	if compared < tries/5 {
 		t.Errorf("only %d of %d templates were compared", compared, tries)
-	}
-}
-
-func TestFlatYAMLAgreesWithTheLibrary(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	pieces := strings.Fields("a a a b Z e y no NULL app / . . - _ 1 1 0 10 x 1.2.3 k8s : inf")
-	word := func() (text string) {
-		for range 1 + random.IntN(3) {
-			text += pieces[random.IntN(len(pieces))]
-		}
-		return text
-	}
-	compared := 0
-	for range 20_000 {
-		fields := manifest.Map{"a" + word(): word(), pieces[random.IntN(9)] + word(): "v"}
-		if got, ok := flatYAML(fields); ok {
-			compared++
-			if want, _ := yaml.Marshal(fields); got+"\n" != string(want) {
-				t.Fatalf("got %q, want %q", got, want)
-			}
-		}
-	}
-	if compared < 1000 {
-		t.Errorf("only %d maps were compared", compared)
 	}
 }

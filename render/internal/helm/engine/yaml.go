@@ -13,9 +13,6 @@ import (
 // results: a chart converts the same labels and probes many times for each
 // tenant.
 func (c call) ToYaml(value any) string {
-	if text, ok := flatYAML(value); ok {
-		return text
-	}
 	data, err := json.Marshal(value)
 	if err != nil {
 		return ""
@@ -31,11 +28,11 @@ func (c call) ToYaml(value any) string {
 
 func (c call) FromYaml(text string) manifest.Map {
 	fields := c.run.variant.fromYAML.Get(text, func() manifest.Map {
-		if fields, ok := manifest.ReadCommonYAML(text); ok {
-			return fields
+		if fields, ok := c.run.variant.similarYAML.Read(text); ok {
+			return fields.(manifest.Map)
 		}
-		fields := manifest.Map{}
-		if err := yaml.Unmarshal([]byte(text), &fields); err != nil {
+		fields, err := readFields([]byte(text))
+		if err != nil {
 			fields["Error"] = err.Error()
 		}
 		return fields
@@ -44,4 +41,10 @@ func (c call) FromYaml(text string) manifest.Map {
 		return nil
 	}
 	return manifest.Fields(CopyValue(fields))
+}
+
+func readFields(text []byte) (manifest.Map, error) {
+	fields := manifest.Map{}
+	err := yaml.Unmarshal(text, &fields)
+	return fields, err
 }
