@@ -35,6 +35,16 @@ spec:
 ---
 `
 
+const roleObjects = `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: role-@}, rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: role-@}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: role-@}
+subjects: [{kind: User, name: user-@}]
+---
+`
+
 const crdHead = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: widgets.group@.example.com}
@@ -117,10 +127,29 @@ var growths = []struct {
 		objects := numbered(n, "  o@:\n    apiVersion: v1\n    kind: ConfigMap\n    metadata: {name: Wrong_@}\n")
 		return layout{"schema/app.cue": growthSchema + needsSecret, "tenants/acme.yaml": "objects:\n" + objects}
 	}},
+	{"invalid objects in one template", true, func(n int) layout {
+		return withTemplate(numbered(n, "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: Wrong_@\n---\n"))
+	}},
+	{"invalid variables in one container", true, func(n int) layout {
+		const pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: shop}\nspec:\n  containers:\n  - name: shop\n    image: shop:1\n    env:\n"
+		return withTemplate(pod + numbered(n, "    - name: a=@\n      value: b\n"))
+	}},
+	{"misspelled references", false, func(n int) layout {
+		return withTemplate(numbered(n, strings.Replace(appObjects, "config-@", "konfig-@", 1)))
+	}},
+	{"Services that select nothing", false, func(n int) layout {
+		return withTemplate(numbered(n, strings.Replace(appObjects, "selector: {app: app-@}", "selector: {app: none-@}", 1)))
+	}},
+	{"roles with their bindings", false, func(n int) layout { return withTemplate(numbered(n, roleObjects)) }},
 	{"pinned releases", false, func(int) layout {
 		schema := growthSchema + needsSecret
 		return layout{"schema/app.cue": schema, "releases/1.@.0/app.cue": schema, "tenants/t@.yaml": "release: 1.@.0\n"}
 	}},
+}
+
+// withTemplate is one tenant, whose chart has one template.
+func withTemplate(text string) layout {
+	return layout{"schema/app.cue": growthSchema + usesChart, "tenants/acme.yaml": "", "schema/chart/Chart.yaml": chartYAML, "schema/chart/templates/all.yaml": text}
 }
 
 func (b *bench) growth() (rows []row, err error) {

@@ -34,7 +34,7 @@ type Tenant struct {
 // SplitByRights parts the objects that the deployer may apply from those that
 // need the cluster's administrator.
 func SplitByRights(t Tenant, objects []manifest.Object) (own, admin []manifest.Object, findings diag.List) {
-	roles := slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return o.Kind() != "Role" && o.Kind() != "ClusterRole" })
+	roles := kube.RolesIn(objects)
 	for _, o := range objects {
 		reason := t.Server.Forbids(t.Deployer, o, roles)
 		if reason == "" {

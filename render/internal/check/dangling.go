@@ -14,7 +14,7 @@ import (
 // dangling reports each thing that an object needs and nothing provides, once.
 func (inv inventory) dangling(o manifest.Object) diag.List {
 	var findings diag.List
-	var missing []address
+	missing := map[address]bool{}
 	for _, r := range referencesOf(o) {
 		// What other namespaces hold is out of sight.
 		if r.namespace != o.Namespace() && r.namespace != inv.tenant.Deployer.Namespace {
@@ -23,9 +23,9 @@ func (inv inventory) dangling(o manifest.Object) diag.List {
 		target, exists := inv.find(r.address)
 		switch {
 		case target != nil:
-			findings = append(findings, missingParts(o, r, *target)...)
-		case !exists && !slices.Contains(missing, r.address):
-			missing = append(missing, r.address)
+			findings = append(findings, inv.missingParts(o, r, target)...)
+		case !exists && !missing[r.address]:
+			missing[r.address] = true
 			d := o.Diagnose(diag.DanglingReference, r.field, "%s refers to %s %q, which nothing provides", o.ID(), r.kind, r.name)
 			if slices.Contains(inv.presumed, r.address) {
 				d.Severity = diag.Off
@@ -48,21 +48,39 @@ func (inv inventory) wayOut(at address) string {
 		o := elsewhere[0]
 		return fmt.Sprintf("%s is in namespace %s, not %s; put both in one namespace", o.ID(), o.Namespace(), at.namespace)
 	}
-	if nearest := diag.Nearest(at.name, inv.namesLike(at)); nearest != "" {
-		return fmt.Sprintf("did you mean %q? Or, %s", nearest, declare)
+	if inv.maySearch() {
+		if nearest := diag.Nearest(at.name, inv.namesLike(at)); nearest != "" {
+			return fmt.Sprintf("did you mean %q? Or, %s", nearest, declare)
+		}
 	}
 	return "render it or, " + declare
 }
 
-func missingParts(o manifest.Object, r reference, target manifest.Object) (findings diag.List) {
+// offeredParts is what partsOf returns, with the names in order.
+type offeredParts struct {
+	noun  string
+	names []string
+}
+
+func (inv inventory) missingParts(o manifest.Object, r reference, target *manifest.Object) (findings diag.List) {
 	if len(r.parts) == 0 {
 		return nil
 	}
-	noun, offered := partsOf(target)
+	offered, known := inv.parts[target]
+	if !known {
+		offered.noun, offered.names = partsOf(*target)
+		slices.Sort(offered.names)
+		inv.parts[target] = offered
+	}
+	noun := offered.noun
 	for _, p := range r.parts {
-		if noun != "" && !slices.Contains(offered, p.name) {
+		if _, found := slices.BinarySearch(offered.names, p.name); noun != "" && !found {
+			hint := "add it there, or correct the reference"
+			if inv.maySearch() {
+				hint = diag.Suggest(p.name, offered.names, noun+"s")
+			}
 			d := o.Diagnose(diag.DanglingReference, p.field, "%s refers to %s %q of %s, which has no such %s", o.ID(), noun, p.name, target.ID(), noun)
-			findings = append(findings, lacking(d, r.address, p.name).WithHint("%s", diag.Suggest(p.name, offered, noun+"s")))
+			findings = append(findings, lacking(d, r.address, p.name).WithHint("%s", hint))
 		}
 	}
 	return findings

@@ -26,10 +26,25 @@ type inventory struct {
 	withPods *labelIndex[manifest.Object]
 	// names lists what is provided. A key has no name.
 	names map[address][]string
+	// parts remembers the keys or ports of the objects that are referred to.
+	parts map[*manifest.Object]offeredParts
+	// searches counts the searches for a hint.
+	searches *int
+}
+
+// mostSearches limits the hints that compare something missing with all that the tenant has.
+// A tenant can have thousands of both.
+const mostSearches = 50
+
+// maySearch counts one search for a hint, and reports whether it is within the limit.
+func (inv inventory) maySearch() bool {
+	*inv.searches++
+	return *inv.searches <= mostSearches
 }
 
 func newInventory(t Tenant, objects []manifest.Object) inventory {
 	inv := inventory{tenant: t, objects: objects, provided: make(map[address]*manifest.Object, len(objects))}
+	inv.parts, inv.searches = map[*manifest.Object]offeredParts{}, new(int)
 	inv.byKind, inv.byName, inv.withPods = map[string][]manifest.Object{}, map[address][]*manifest.Object{}, new(labelIndex[manifest.Object])
 	for i, o := range objects {
 		named := address{kind: o.Kind(), name: o.Name()}

@@ -36,6 +36,9 @@ func (inv inventory) idleService(o manifest.Object) diag.List {
 	}
 	candidates := inv.withPods.candidates(selector)
 	if !slices.ContainsFunc(candidates, isSelected) {
+		if !inv.maySearch() {
+			return diag.List{selectsNoPod(o, hint)}
+		}
 		candidates = inv.withPods.all // to find the closest
 	}
 	for _, workload := range candidates {
@@ -55,9 +58,13 @@ func (inv inventory) idleService(o manifest.Object) diag.List {
 		}
 	}
 	if len(selected) == 0 {
-		return diag.List{o.Diagnose(diag.DanglingReference, fieldpath.Of("spec", "selector"), "%s selects no pod", o.ID()).WithHint("%s", hint)}
+		return diag.List{selectsNoPod(o, hint)}
 	}
 	return missingTargetPorts(o, selected)
+}
+
+func selectsNoPod(service manifest.Object, hint string) diag.Diagnostic {
+	return service.Diagnose(diag.DanglingReference, fieldpath.Of("spec", "selector"), "%s selects no pod", service.ID()).WithHint("%s", hint)
 }
 
 // podOf returns a workload's pod or pod template. Most custom workloads keep it where a Deployment does.

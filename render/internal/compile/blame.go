@@ -59,7 +59,7 @@ func (w *worker) blame(r *rendering, findings diag.List) {
 	}
 	for _, q := range e.inquiries {
 		if q.source != nil || !w.blameOverlay(r, q) {
-			q.locate(r)
+			w.locate(r, q)
 		}
 	}
 }
@@ -188,10 +188,11 @@ func (q *inquiry) changedIn(again *rendering) bool {
 }
 
 // locate moves the finding to where the inquiry has led.
-func (q *inquiry) locate(r *rendering) {
+func (w *worker) locate(r *rendering, q *inquiry) {
 	d := *q.finding
 	if file := r.plan.Tree.Files[d.File]; file != nil && d.Kind != "" {
-		d.Pos = pinpoint(string(file.Data), d, q.value)
+		lines := w.sources.of(r.plan.Tree).lines.Get(d.File, func() *sourceLines { return newSourceLines(string(file.Data)) })
+		d.Pos = lines.pinpoint(d, q.value)
 	}
 	if source := q.source; source != nil {
 		if d.File != source.Pos.File {

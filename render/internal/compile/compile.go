@@ -22,6 +22,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/kustomize"
 	"github.com/fleetgen/fleetgen/render/internal/limit"
 	"github.com/fleetgen/fleetgen/render/internal/plan"
+	"github.com/fleetgen/fleetgen/render/internal/secret"
 )
 
 // Options adjust one compilation. The zero value compiles every tenant.
@@ -56,6 +57,7 @@ func (o Options) isWholeFleet() bool {
 type compiler struct {
 	Options
 	fsys        fs.FS
+	fsysLines   fs.FS // fsys, for hiding secrets in findings
 	fleet       *fleet.Fleet
 	crds        *kube.CRDs
 	limits      limit.Limits
@@ -94,7 +96,7 @@ func Compile(ctx context.Context, fsys fs.FS, options Options) (*Result, error) 
 		return nil, err
 	}
 	c := newCompiler(f, limits, options)
-	c.fsys = fsys
+	c.fsys, c.fsysLines = fsys, secret.Share(fsys)
 	selected, err := c.Select.Of(ctx, f)
 	if err != nil {
 		return nil, err

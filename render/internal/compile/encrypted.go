@@ -41,7 +41,7 @@ func (r *rendering) addEncrypted() ([]manifest.Object, diag.List) {
 			r.encrypted = append(r.encrypted, o.InNamespace(t.Namespace))
 		}
 		for _, d := range problems {
-			d.Pos = pinpoint(file.Text, d, nil)
+			d.Pos = newSourceLines(file.Text).pinpoint(d, nil)
 			findings = append(findings, d)
 		}
 	}

@@ -23,7 +23,7 @@ func (w *worker) explain(r *rendering, known *secret.Values) diag.List {
 	if r.plan != nil {
 		w.blame(r, findings)
 	}
-	return known.Scrub(findings, w.fsys)
+	return known.Scrub(findings, w.fsysLines)
 }
 
 // generalise takes a tenant's own names out of a text, so that a template's

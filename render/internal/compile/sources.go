@@ -28,12 +28,13 @@ func newSources() *sources {
 type treeSources struct {
 	charts         *helm.Charts
 	kustomizations *kustomize.Builder
+	lines          *memo.Map[string, *sourceLines]
 	// onDisk has the payloads' own line ends; nil if none were changed.
 	onDisk *treeSources
 }
 
 func newTreeSources(files fs.FS) treeSources {
-	return treeSources{charts: helm.NewCharts(files), kustomizations: kustomize.NewBuilder(files)}
+	return treeSources{charts: helm.NewCharts(files), kustomizations: kustomize.NewBuilder(files), lines: new(memo.Map[string, *sourceLines])}
 }
 
 func (s *sources) of(tree *fleet.Tree) treeSources {

@@ -48,9 +48,10 @@ func (f *Facts) Rights(server kube.Server, stated kube.Deployer, own, all []mani
 			"rights is %s, but the deployer has those of %s", stated.Rights, actual.Rights))
 	}
 	var denied []string
+	roles := kube.RolesIn(all)
 	for _, o := range own {
-		reason, hint := server.Forbids(actual, o, all), "set rights: "+actual.Rights
-		if server.Forbids(stated, o, all) != "" {
+		reason, hint := server.Forbids(actual, o, roles), "set rights: "+actual.Rights
+		if server.Forbids(stated, o, roles) != "" {
 			hint = "put its CustomResourceDefinition in schema/crds/" // only the facts gave its scope
 		}
 		switch allowed, known := f.mayApply(server, o); {

@@ -26,7 +26,7 @@ func (j *job) unstable(actual []engine.Output) diag.List {
 	var probes [][]engine.Output
 	for _, mode := range []engine.Mode{engine.FirstProbe, engine.SecondProbe} {
 		request := j.request(mode)
-		request.Skip = skip
+		request.Skip, request.Actual = skip, actual
 		probe, failure := j.source.engine.Render(request)
 		if failure != nil { // a stand-in decided whether the chart renders
 			return diag.List{j.unstableFinding(probe, manifest.Object{}, nil)}

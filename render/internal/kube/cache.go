@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
@@ -31,6 +32,7 @@ type question struct {
 type Cache struct {
 	verdicts    memo.Map[question, []problem]
 	customKinds memo.Map[customKindID, compiledKind]
+	grants      memo.Map[grant, []rbacv1.PolicyRule]
 	// crdDigests are found by the address of a CRD's spec, because a CRD is large and
 	// tenants share its data. The key is a pointer, so the address is not reused
 	// while the entry lasts.
@@ -42,7 +44,7 @@ type Cache struct {
 func NewCache() *Cache {
 	c := new(Cache)
 	c.verdicts.Capacity, c.customKinds.Capacity, c.crdDigests.Capacity = 4096, 256, 64
-	c.crdSizes.Capacity = c.crdDigests.Capacity
+	c.crdSizes.Capacity, c.grants.Capacity = c.crdDigests.Capacity, 256
 	return c
 }
 

@@ -140,7 +140,7 @@ func BenchmarkTenant(b *testing.B) {
 		})
 	}
 	create := func(_, o manifest.Object) diag.List {
-		if reason := server.Forbids(Deployer{Rights: "edit", Namespace: o.Namespace()}, o, objects); reason != "" {
+		if reason := server.Forbids(Deployer{Rights: "edit", Namespace: o.Namespace()}, o, RolesIn(objects)); reason != "" {
 			b.Fatal(reason)
 		}
 		return append(server.Create(o), server.PodSecurity("baseline", o)...)

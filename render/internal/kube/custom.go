@@ -84,7 +84,7 @@ func (r request) compileCustomKind() (*customKind, error) {
 	}
 	subresources = cmp.Or(subresources, &apiextensions.CustomResourceSubresources{})
 	kind.strategy = customresource.NewStrategy(crdserverscheme.NewUnstructuredObjectTyper(), r.namespaced, r.libraryKind(),
-		validator, nil, kind.schema, subresources.Status, subresources.Scale, nil)
+		withReuse(validator, declared.OpenAPIV3Schema), nil, kind.schema, subresources.Status, subresources.Scale, nil)
 	for _, version := range definition.Spec.Versions {
 		if version.Name == r.version && version.Deprecated {
 			kind.deprecated = ptr.Deref(version.DeprecationWarning, fmt.Sprintf("%s %s is deprecated", r.apiVersion(), r.kind))

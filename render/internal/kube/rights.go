@@ -2,6 +2,7 @@ package kube
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -31,9 +32,23 @@ func (d Deployer) denies(kind schema.GroupKind) bool {
 	})
 }
 
-// Forbids says why the deployer may not apply an object, or returns "". all is
-// the tenant's objects, among which a binding's role is looked for.
-func (s Server) Forbids(d Deployer, o manifest.Object, all []manifest.Object) (reason string) {
+// Roles are a tenant's Roles and ClusterRoles, by name.
+type Roles map[string][]manifest.Object
+
+// RolesIn returns the roles among some objects.
+func RolesIn(objects []manifest.Object) Roles {
+	roles := Roles{}
+	for _, o := range objects {
+		if o.Is(rbacv1.GroupName, "Role") || o.Is(rbacv1.GroupName, "ClusterRole") {
+			roles[o.Name()] = append(roles[o.Name()], o)
+		}
+	}
+	return roles
+}
+
+// Forbids says why the deployer may not apply an object, or returns "". A binding's
+// role is looked for among rendered.
+func (s Server) Forbids(d Deployer, o manifest.Object, rendered Roles) (reason string) {
 	kind := schema.GroupKind{Group: o.Group(), Kind: o.Kind()}
 	d.Rights = cmp.Or(d.Rights, "admin")
 	namespaced, known := s.CRDs.Namespaced(kind.Group, kind.Kind)
@@ -59,7 +74,7 @@ func (s Server) Forbids(d Deployer, o manifest.Object, all []manifest.Object) (r
 	case o.Is(rbacv1.GroupName, "Role"):
 		return s.escalation(d, "it", rulesOf(o))
 	case o.Is(rbacv1.GroupName, "RoleBinding"):
-		return s.forbidsBinding(d, o, all)
+		return s.forbidsBinding(d, o, rendered)
 	}
 	return ""
 }
@@ -70,11 +85,11 @@ func allows(rules []rbacv1.PolicyRule, a api, verb string) bool {
 	})
 }
 
-func (s Server) forbidsBinding(d Deployer, binding manifest.Object, all []manifest.Object) string {
+func (s Server) forbidsBinding(d Deployer, binding manifest.Object, rendered Roles) string {
 	kind, name := manifest.String(binding.Data, "roleRef", "kind"), manifest.String(binding.Data, "roleRef", "name")
 	role := fmt.Sprintf("its %s %s", kind, name)
-	for _, o := range all {
-		if o.Is(rbacv1.GroupName, kind) && o.Name() == name && (kind != "Role" || cmp.Or(o.Namespace(), d.Namespace) == d.Namespace) {
+	for _, o := range rendered[name] {
+		if o.Kind() == kind && (kind != "Role" || cmp.Or(o.Namespace(), d.Namespace) == d.Namespace) {
 			if o.Data["aggregationRule"] != nil {
 				return role + " gathers its rules from other roles, which the deployer may not hold"
 			}
@@ -89,11 +104,8 @@ func (s Server) forbidsBinding(d Deployer, binding manifest.Object, all []manife
 
 // escalation applies the rule that nobody may grant a right that they lack.
 func (s Server) escalation(d Deployer, subject string, granted []rbacv1.PolicyRule) string {
-	roles := builtInRoles(s.Version.Minor)
-	held := slices.Concat(roles[d.Rights], roles["system:basic-user"], roles["system:discovery"], roles["system:public-info-viewer"])
-	_, lacking := validation.Covers(held, granted)
 	var rights []string
-	for _, rule := range lacking { // each has one verb, and one resource or URL
+	for _, rule := range s.lacking(d.Rights, granted) { // each has one verb, and one resource or URL
 		if len(rule.Resources) == 0 {
 			rights = append(rights, rule.Verbs[0]+" "+strings.Join(rule.NonResourceURLs, ""))
 		} else if resource := (schema.GroupResource{Group: rule.APIGroups[0], Resource: rule.Resources[0]}); !s.holdsCustom(d, resource, rule.Verbs[0]) {
@@ -105,6 +117,26 @@ func (s Server) escalation(d Deployer, subject string, granted []rbacv1.PolicyRu
 	}
 	slices.Sort(rights)
 	return fmt.Sprintf("%s grants what the %s role does not hold: %s", subject, d.Rights, diag.Some(slices.Compact(rights), 3))
+}
+
+type grant struct {
+	minor         int
+	rights, rules string
+}
+
+// lacking returns the granted rules that a built-in role does not cover. Most tenants grant the same.
+func (s Server) lacking(rights string, granted []rbacv1.PolicyRule) []rbacv1.PolicyRule {
+	compare := func() []rbacv1.PolicyRule {
+		roles := builtInRoles(s.Version.Minor)
+		held := slices.Concat(roles[rights], roles["system:basic-user"], roles["system:discovery"], roles["system:public-info-viewer"])
+		_, lacking := validation.Covers(held, granted)
+		return lacking
+	}
+	if s.Cache == nil {
+		return compare()
+	}
+	rules, _ := json.Marshal(granted) // only lists of strings
+	return s.Cache.grants.Get(grant{s.Version.Minor, rights, string(rules)}, compare)
 }
 
 // holdsCustom takes the deployer to have the ordinary verbs on the namespaced

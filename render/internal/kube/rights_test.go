@@ -35,7 +35,7 @@ func TestForbids(t *testing.T) {
 		{"admin", "", binding("ClusterRole", "installed-by-others"), ""},
 		{"cluster-admin", "", nodeReader, ""},
 	} {
-		got := server.Forbids(Deployer{Rights: c.rights, Namespace: "shop", DeniedKinds: strings.Fields(c.denied)}, parse(t, c.object), all)
+		got := server.Forbids(Deployer{Rights: c.rights, Namespace: "shop", DeniedKinds: strings.Fields(c.denied)}, parse(t, c.object), RolesIn(all))
 		if (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
 			t.Errorf("%s applies %s: got %q, want %q", c.rights, c.object, got, c.want)
 		}

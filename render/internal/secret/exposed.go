@@ -6,7 +6,6 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
-	"github.com/fleetgen/fleetgen/render/internal/memo"
 )
 
 // To hide a value in doubt costs little. To warn of it costs the reader's trust.
@@ -72,8 +71,8 @@ func (s *exposureSearch) scalar(text string, container any) {
 		s.found = append(s.found, Exposure{slices.Clone(s.path), key})
 		return
 	}
-	for _, c := range credentialsIn(text) {
-		if c.key == "" && !isStandIn(c.text) || c.key != "" && s.isExposed(c.key, c.text) {
+	for _, c := range inText(text) {
+		if !c.isDoubtful && (c.key == "" && !isStandIn(c.text) || c.key != "" && s.isExposed(c.key, c.text)) {
 			s.found = append(s.found, Exposure{slices.Clone(s.path), c.key})
 			return
 		}
@@ -157,26 +156,6 @@ func (s *exposureSearch) isExposed(key, text string) bool {
 		return !plainName().MatchString(text) || uuid().MatchString(text)
 	}
 	return true
-}
-
-// A large file in a ConfigMap is mostly the same for every tenant.
-var searchedTexts = memo.Map[string, []keyed]{Capacity: 16 << 20, Size: func(text string, _ []keyed) int { return len(text) }}
-
-// credentialsIn is inText without what is likelier to be a sentence, a comment or code.
-func credentialsIn(text string) []keyed {
-	search := func() (found []keyed) {
-		for _, c := range inText(text) {
-			if !c.isDoubtful {
-				found = append(found, c.keyed)
-			}
-		}
-		return found
-	}
-	const longText = 256
-	if len(text) < longText {
-		return search()
-	}
-	return searchedTexts.Get(text, search)
 }
 
 var (

@@ -1,8 +1,6 @@
 package secret
 
 import (
-	"bytes"
-	"hash/maphash"
 	"io"
 	"io/fs"
 	"strings"
@@ -33,11 +31,27 @@ func (files Files) Open(name string) (fs.File, error) {
 // since findings about one file mostly come together.
 type Source struct {
 	// FS can be nil. Then there are no lines.
-	FS    fs.FS
-	file  string
+	FS   fs.FS
+	last *sourceFile
+}
+
+type sourceFile struct {
+	name  string
 	lines []string
 	// parts remembers inLine, since one long line of JSON can have many findings.
-	parts map[int][]string
+	parts memo.Map[int, []string]
+}
+
+type sharedFiles struct {
+	fs.FS
+	read memo.Map[string, *sourceFile]
+}
+
+// Share returns files that all Sources read and judge only once. A finding in a
+// chart comes up again for every tenant. The files must not change meanwhile.
+func Share(files fs.FS) fs.FS {
+	size := func(_ string, file *sourceFile) int { return len(file.lines) + 1 }
+	return &sharedFiles{files, memo.Map[string, *sourceFile]{Capacity: 1 << 19, Size: size}}
 }
 
 // Line returns the text at a position, unless it is missing or may hold a secret.
@@ -54,10 +68,7 @@ func (s *Source) secretParts(pos diag.Pos) []string {
 	if lines == nil {
 		return nil
 	}
-	if _, known := s.parts[pos.Line]; !known {
-		s.parts[pos.Line] = inLine(pos.File, lines, pos.Line)
-	}
-	return s.parts[pos.Line]
+	return s.last.parts.Get(pos.Line, func() []string { return inLine(pos.File, lines, pos.Line) })
 }
 
 // linesFor returns all lines of a position's file, or nil if it has no such line.
@@ -65,13 +76,20 @@ func (s *Source) linesFor(pos diag.Pos) []string {
 	if s.FS == nil || pos.Line < 1 {
 		return nil
 	}
-	if pos.File != s.file {
-		s.file, s.lines, s.parts = pos.File, readLines(s.FS, pos.File), map[int][]string{}
+	if s.last == nil || s.last.name != pos.File {
+		s.last = readSource(s.FS, pos.File)
 	}
-	if pos.Line > len(s.lines) {
+	if pos.Line > len(s.last.lines) {
 		return nil
 	}
-	return s.lines
+	return s.last.lines
+}
+
+func readSource(fsys fs.FS, name string) *sourceFile {
+	if shared, ok := fsys.(*sharedFiles); ok {
+		return shared.read.Get(name, func() *sourceFile { return readSource(shared.FS, name) })
+	}
+	return &sourceFile{name: name, lines: readLines(fsys, name)}
 }
 
 // readLines gives nothing for a file that cannot be read: the finding stands without an excerpt.
@@ -86,31 +104,9 @@ func readLines(fsys fs.FS, name string) []string {
 		return nil
 	}
 	defer file.Close()
-	text := bytes.NewBuffer(make([]byte, 0, min(info.Size(), mostSourceBytes)+bytes.MinRead))
-	if _, err := text.ReadFrom(io.LimitReader(file, mostSourceBytes)); err != nil {
+	text, err := io.ReadAll(io.LimitReader(file, mostSourceBytes))
+	if err != nil {
 		return nil
 	}
-	key := maphash.Bytes(textSeed, text.Bytes())
-	split := func() splitText {
-		return splitText{text.Bytes(), strings.Split(string(textfile.Decode(text.Bytes())), "\n")}
-	}
-	if text.Len() >= largeText {
-		if known := largeTexts.Get(key, split); bytes.Equal(known.text, text.Bytes()) {
-			return known.lines
-		}
-	}
-	return split().lines
+	return strings.Split(string(textfile.Decode(text)), "\n")
 }
-
-// A finding in a large CRD comes up for every tenant, so such a file is split only once.
-const largeText = 64 << 10
-
-type splitText struct {
-	text  []byte
-	lines []string
-}
-
-var (
-	textSeed   = maphash.MakeSeed()
-	largeTexts = memo.Map[uint64, splitText]{Capacity: 8 << 20, Size: func(_ uint64, s splitText) int { return len(s.text) }}
-)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/fleetgen/fleetgen/render/internal/memo"
 )
 
 // pattern compiles an expression on first use, so that starting the program stays cheap.
@@ -42,7 +44,17 @@ type embedded struct {
 	isDoubtful bool // enough to hide it, and not enough to warn of it
 }
 
-func inText(text string) (found []embedded) {
+// Most texts of one tenant are the same for every other.
+var searchedTexts = memo.Map[string, []embedded]{Capacity: 8 << 20, Size: func(text string, _ []embedded) int { return len(text) + 128 }}
+
+func inText(text string) []embedded {
+	if !strings.ContainsAny(text, ":= <") { // each form of a credential has one
+		return nil
+	}
+	return searchedTexts.Get(text, func() []embedded { return searchText(text) })
+}
+
+func searchText(text string) (found []embedded) {
 	add := func(key, value string, isDoubtful bool) {
 		if value = strings.TrimSpace(value); isLiteral(value) {
 			found = append(found, embedded{keyed{key: key, text: value}, isDoubtful})
@@ -62,9 +74,6 @@ func inText(text string) (found []embedded) {
 		for _, match := range privateKey().FindAllStringSubmatch(text, -1) {
 			add("", match[1], !longWord().MatchString(match[1]))
 		}
-	}
-	if !strings.ContainsAny(text, ":= ") {
-		return found
 	}
 	below := text
 	for line := range strings.Lines(text) {

@@ -52,19 +52,19 @@ func isScope(fields manifest.Map) bool {
 
 func (c call) Set(dict manifest.Map, key string, value any) manifest.Map {
 	c.allowInside(dict, value)
-	c.run.current().ChangesMap = true
+	c.run.changes(dict)
 	dict[key] = value
 	return dict
 }
 
 func (c call) Unset(dict manifest.Map, key string) manifest.Map {
-	c.run.current().ChangesMap = true
+	c.run.changes(dict)
 	delete(dict, key)
 	return dict
 }
 
 func (c call) allowMerge(into manifest.Map, sources []manifest.Map) {
-	c.run.current().ChangesMap = true
+	c.run.merges(into, sources)
 	for _, source := range sources {
 		for _, value := range source {
 			c.allowInside(into, value)

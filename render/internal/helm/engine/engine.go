@@ -68,6 +68,9 @@ type Request struct {
 	Prepare func(enabled *chart.Chart, values manifest.Map) *chartutil.Capabilities
 	// Skip holds the names of templates that are not executed. Their outputs are empty.
 	Skip map[string]bool
+	// Actual may be given to a probe: the outputs of the same release in mode Actual. A
+	// template that no stand-in can reach is then not executed, and has its output from there.
+	Actual []Output
 	// MaxOutput bounds what the templates write; 0 for the default.
 	MaxOutput limit.Size
 }
@@ -93,9 +96,11 @@ type Output struct {
 	Varying []Call
 	// Lookup is the first call of lookup, or nil.
 	Lookup *Site
-	// ChangesMap says that the template changed a map, which a later one may read.
+	// ChangesMap says that the template changed a map that a later one can read.
 	ChangesMap bool
 }
+
+func (o Output) spreads() bool { return len(o.Varying) > 0 && o.ChangesMap }
 
 // IsNotes reports whether Helm reads the text as release notes, not as objects.
 func (o Output) IsNotes() bool { return strings.HasSuffix(o.Name, "NOTES.txt") }

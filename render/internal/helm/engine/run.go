@@ -26,6 +26,10 @@ type run struct {
 	values, release manifest.Map
 	capabilities    *chartutil.Capabilities
 
+	scopes map[*chart.Chart]chartutil.Values
+	// lasting has the maps that outlive a template. It is nil until needed.
+	lasting mapSet
+
 	outputs []Output
 	failure *Failure
 
@@ -81,15 +85,24 @@ func (r *run) steps(root chartutil.Values, yield func(step) bool) {
 		"Name": r.Release.Name, "Namespace": r.Release.Namespace, "Service": "Helm",
 		"Revision": r.Release.Revision, "IsInstall": r.Release.IsInstall, "IsUpgrade": r.Release.IsUpgrade,
 	}
-	scopes := map[*chart.Chart]chartutil.Values{}
-	r.fillScopes(scopes, r.variant.chart, root, r.values)
+	r.scopes = map[*chart.Chart]chartutil.Values{}
+	r.fillScopes(r.variant.chart, root, r.values)
 	r.outputs = make([]Output, 0, len(r.variant.ordered))
-	for _, t := range r.variant.ordered {
+	hasSpread := false // whether a result that varies may have reached later templates
+	for i, t := range r.variant.ordered {
 		r.outputs = append(r.outputs, Output{Name: t.name, File: t.file})
-		if !r.Skip[t.name] {
-			scope := scopes[t.chart]
+		switch {
+		case r.Skip[t.name]:
+		case r.Actual != nil && !hasSpread && len(r.Actual[i].Varying) == 0 && !r.Actual[i].ChangesMap:
+			*r.current() = r.Actual[i]
+		default:
+			scope := r.scopes[t.chart]
 			scope["Template"] = chartutil.Values{"Name": t.name, "BasePath": t.basePath}
+			if r.lasting != nil { // a template of another chart can read it, in .Subcharts
+				collectMaps(scope["Template"], r.lasting)
+			}
 			yield(step{t.name, scope, r}) // the driver has no break
+			hasSpread = hasSpread || r.current().spreads() || r.Actual != nil && r.Actual[i].spreads()
 		}
 	}
 }
@@ -119,7 +132,7 @@ func ownMetadata(about chartScope) chartScope {
 
 // fillScopes gives each chart a copy of the scope that Helm made for it, with
 // this run's release in it.
-func (r *run) fillScopes(scopes map[*chart.Chart]chartutil.Values, c *chart.Chart, fromHelm manifest.Map, values chartutil.Values) manifest.Map {
+func (r *run) fillScopes(c *chart.Chart, fromHelm manifest.Map, values chartutil.Values) manifest.Map {
 	scope, subcharts := maps.Clone(fromHelm), manifest.Map{}
 	scope["Values"], scope["Release"], scope["Capabilities"], scope["Subcharts"] = values, r.release, r.capabilities, subcharts
 	scope["Files"], _ = ownFiles(scope["Files"])
@@ -131,8 +144,8 @@ func (r *run) fillScopes(scopes map[*chart.Chart]chartutil.Values, c *chart.Char
 		if err != nil {
 			below = chartutil.Values{}
 		}
-		subcharts[subchart.Name()] = r.fillScopes(scopes, subchart, manifest.Fields(fromHelm, "Subcharts", subchart.Name()), below)
+		subcharts[subchart.Name()] = r.fillScopes(subchart, manifest.Fields(fromHelm, "Subcharts", subchart.Name()), below)
 	}
-	scopes[c] = scope
+	r.scopes[c] = scope
 	return scope
 }
