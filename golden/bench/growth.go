@@ -166,8 +166,8 @@ func (b *bench) growth() (rows []row, err error) {
 				switch {
 				case g.hasErrors && err == nil:
 					return used, errors.New("it found no error")
-				// A tenant that is stopped at a limit has only one error, and would look quick.
-				case g.hasErrors && strings.Contains(err.Error(), fmt.Sprintf(": %d errors", n)):
+				// A tenant that is stopped at a limit would look quick.
+				case g.hasErrors && strings.Contains(err.Error(), "checked 1 tenant") && !strings.Contains(err.Error(), "[limit]"):
 					return used, nil
 				}
 				return used, err

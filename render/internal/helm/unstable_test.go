@@ -110,3 +110,24 @@ func TestAFixedEventIsReportedOnlyWhereItMatters(t *testing.T) {
 		wantFindings(t, findings, c.want...)
 	}
 }
+
+// Helm executes b.yaml first. A probe skips a.yaml unless b.yaml can pass its result on.
+func TestRandomResultsAreFollowedThroughMaps(t *testing.T) {
+	for first, isPassedOn := range map[string]bool{
+		`set .Values.kept.inner "v" (randAlpha 9)`:                                        true,
+		`merge .Values.kept (dict "inner" (dict "v" (randAlpha 9)))`:                      true,
+		`merge (dict "a" .Values.kept.inner) (dict "a" (dict "v" (randAlpha 9)))`:         true,
+		`merge (dict) .Values.kept (dict "inner" (dict "v" (randAlpha 9)))`:               true,
+		`set (merge (dict) .Values.kept).inner "v" (randAlpha 9)`:                         true,
+		`set .Values.kept "inner" $made }}{{ $_ := set $made "v" (randAlpha 9)`:           true,
+		`and (eq (randInt 0 1000000) 0) (set .Values.kept.inner "v" "only in one probe")`: true,
+		`set $made "v" (randAlpha 9)`:                                                     false,
+		`merge (deepCopy .Values.kept) (dict "inner" (dict "v" (randAlpha 9)))`:           false,
+	} {
+		f := files{"templates/b.yaml": "{{ $made := dict }}{{ $_ := " + first + " }}", "templates/a.yaml": configMap("a", `out: "{{ .Values.kept.inner.v }}"`)}
+		_, findings := f.charts().Render(releaseWith(t, "kept: {inner: {other: 1}}"))
+		if isFound := len(findings) == 1 && findings[0].Code == diag.UnstableOutput; isFound != isPassedOn || len(findings) > 1 {
+			t.Errorf("%s: %v", first, findings)
+		}
+	}
+}

@@ -37,6 +37,12 @@ func TestCommonTemplatesNeedNoHelm(t *testing.T) {
 		`{{ template "h" . }}{{ include "h" .Values.u | len }}{{ include "replaced" . }}{{ include "kept" . }}`,
 		`{{ $c := deepCopy $ }}{{ $_ := set $c.Values.m "s" 1 }}{{ .Values.m.s }}{{ toJson $c.Values }}{{ $c.Files.Get "a.txt" }}{{ typeOf $c }}{{ typeOf $c.Values }}{{ $c.Chart.Name }}`,
 		`{{ fromJson "{\"a\": 1}" }}{{ fromJson "[" }}{{ fromJsonArray "[1]" }}{{ fromJsonArray "{}" }}{{ fromYamlArray "- a" }}{{ (fromYaml "a: 1").a | typeOf }}`,
+		`{{ toToml .Values.m }}{{ fromToml "a = 1" }}{{ fromToml "=" }}{{ toYamlPretty .Values.l }}{{ toYamlPretty .Values.u }}`,
+		`{{ $x := 0 }}{{ range $x, $x = .Values.l }}{{ $x }}{{ end }}{{ range $_, $_ := .Values.m }}{{ $_ }}{{ end }}{{ range $v := .Values.u }}{{ else }}{{ $v }}{{ end }}`,
+		`{{ $x := 1 }}{{ if .Values.e }}{{ $x := 2 }}{{ else }}{{ $x }}{{ end }}{{ range until 2 }}{{ $x }}{{ $x := add $x 1 }}{{ $x }}{{ end }}{{ $ = 5 }}{{ $ }}`,
+		`{{ 1e3 }} {{ 1e21 }} {{ 010 }} {{ -0.0 }} {{ 1. }} {{ mulf 1000000 .Values.n }} {{ printf "%d %v" .Values.n .Values.u }}`,
+		`{{ and .Values.e (fail "x") }}{{ or 1 (set .Values "s" 2) }}{{ .Values.s }}{{ set .Values "s" 3 | or 1 }}{{ .Values.s }}{{ 0 | and 1 }}`,
+		`{{ fromYaml "a: b-1" }}{{ fromYaml "c: 1e3" }}{{ fromYaml "a: b\na: c" }}{{ fromYaml "a b" }}{{ fromYaml "# a" | toJson }}{{ fromYaml "null" | toJson }}`,
 		`{{ regexMatch "^a" "ab" }}{{ regexFind "b+" "abb" }}{{ regexReplaceAll "(a)" "ab" "${1}x" }}{{ semverCompare ">=1.2-0" "1.3.0" }}{{ (semver "1.2.3").Minor }}{{ typeOf 1e3 }}`,
 	} {
 		f := files{
@@ -64,7 +70,7 @@ func TestMergingScopesChangesNoOtherRun(t *testing.T) {
 }
 
 func TestRareTemplatesAreLeftToHelm(t *testing.T) {
-	for _, pipeline := range []string{`toToml .Values.m`, `tpl "{{ define \"x\" }}1{{ end }}{{ include \"x\" . }}" .`, `0x10`} {
+	for _, pipeline := range []string{`tpl "{{ define \"x\" }}1{{ end }}{{ include \"x\" . }}" .`, `0x10`} {
 		// The run starts over, with values that the first attempt has not changed.
 		f := printing(`set .Values "n" (add1 .Values.n) | len }}{{ .Values.n }}{{ ` + pipeline)
 		if renderDirectly(t, New(f.load(t)), mixedValues) != nil {

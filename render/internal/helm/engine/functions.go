@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync"
 
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
+	helmengine "helm.sh/helm/v3/pkg/engine"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fleetgen/fleetgen/render/internal/helm/engine/direct"
@@ -42,8 +44,11 @@ var functions = sync.OnceValue(func() map[string]direct.Function {
 		direct.Expect(args, 2)
 		return s.Execute(s.Templates[direct.Arg[string](args[0])], direct.Arg[any](args[1]))
 	}
-	// The first three are rare, and are left to Helm's engine. The others are always watched.
-	for _, name := range []string{"toToml", "fromToml", "toYamlPretty", "toYaml", "fromYaml", "tpl", "required", "lookup"} {
+	for _, name := range []string{"toToml", "fromToml", "toYamlPretty"} {
+		all[name] = direct.Adapt(func(value any) any { return callInHelm(name, value) })
+	}
+	// These are always watched.
+	for _, name := range []string{"toYaml", "fromYaml", "tpl", "required", "lookup"} {
 		all[name] = func(*direct.State, []any) any {
 			direct.GiveUp()
 			return nil
@@ -51,6 +56,22 @@ var functions = sync.OnceValue(func() map[string]direct.Function {
 	}
 	return all
 })
+
+// callInHelm has Helm's engine call one of its own functions, which it does not export.
+func callInHelm(function string, value any) (result any) {
+	keep := func(returned any) string {
+		result = returned
+		return ""
+	}
+	c := &chart.Chart{
+		Metadata:  &chart.Metadata{Name: "call"},
+		Templates: []*chart.File{{Name: "templates/call", Data: []byte("{{ call .Values.keep (" + function + " .Values.value) }}")}},
+	}
+	if _, err := helmengine.Render(c, chartutil.Values{"Values": manifest.Map{"keep": keep, "value": value}}); err != nil {
+		direct.GiveUp()
+	}
+	return result
+}
 
 func toJSON(value any) string {
 	data, _ := json.Marshal(value) // Helm prints nothing after an error

@@ -151,13 +151,14 @@ func (c *compiler) loop(node *parse.RangeNode) statement {
 		keys, items := entries(plain(collection))
 		for i := range items.count {
 			item := items.at(i)
-			if s.assign(targets, item); len(targets) == 2 {
-				if keys == nil {
-					s.assign(targets[:1], i)
-				} else {
-					s.assign(targets[:1], keys[i])
-				}
+			switch {
+			case len(targets) < 2:
+			case keys == nil:
+				s.assign(targets[:1], i)
+			default:
+				s.assign(targets[:1], keys[i])
 			}
+			s.assign(targets[max(0, len(targets)-1):], item)
 			if len(s.out) > s.MaxOutput {
 				GiveUp()
 			}
