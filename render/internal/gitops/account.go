@@ -10,9 +10,9 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
-// Account finds the service account that Flux acts as among an app's objects, with its
-// bindings and their roles. missing has the account, and a binding to the role that
-// the tenant has as its rights, where the app has none.
+// Account finds, among an app's objects, the service account that Flux acts as, with its
+// namespace, its bindings and their roles. missing has what the app lacks: the account,
+// and a binding to the role that the tenant's rights name.
 func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found map[manifest.ID]bool, missing []manifest.Object) {
 	kustomization, _ := find(sync, fleet.Kustomization)
 	account := manifest.ID{Kind: rbacv1.ServiceAccountKind, Namespace: kustomization.Namespace(), Name: manifest.String(kustomization.Data, "spec", "serviceAccountName")}
@@ -23,8 +23,8 @@ func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found m
 	isBound := false
 	for _, o := range objects {
 		switch {
-		case o.ID() == account:
-			found[account] = true
+		case o.ID() == account, o.Is("", "Namespace") && o.Name() == account.Namespace:
+			found[o.ID()] = true
 		case binds(o, account):
 			role := manifest.ID{Group: rbacv1.GroupName, Kind: manifest.String(o.Data, "roleRef", "kind"), Name: manifest.String(o.Data, "roleRef", "name")}
 			if role.Kind == "Role" {

@@ -62,51 +62,75 @@ func checksumOfHooks(objects []manifest.Object) string {
 
 // keepData makes ordinary objects of the hooks that hold data.
 //
-// Argo CD applies those only after every PreSync hook. If such a hook may need one,
-// all that Helm would run first moves to the sync's earliest waves, in the same order.
+// Argo CD applies those in the Sync phase, and waits for each wave to be healthy. A claim
+// may stay pending until a pod mounts it, so it joins the wave of its first user.
 func keepData(objects []manifest.Object) []manifest.Object {
-	early := slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return !runsFirst(o) })
-	// A claim may stay pending until a pod uses it, and Argo CD waits for each wave.
-	// So it joins the wave of its first user, and is not early if it has none there.
-	waves := map[manifest.ID]int{}
-	isNeeded := false
-	for _, o := range early {
-		users := []manifest.Object{o}
-		if o.IsHookWithData() && o.Is("", "PersistentVolumeClaim") {
-			users = slices.DeleteFunc(slices.Clone(early), func(user manifest.Object) bool { return !mounts(user, o) })
+	objects = slices.Clone(objects)
+	var claims []int
+	var earlyHooksNeedData, lateHooksNeedData bool
+	for i, o := range objects {
+		switch {
+		case isDataClaim(o):
+			users := usersOf(o, objects)
+			claims = append(claims, i)
+			earlyHooksNeedData = earlyHooksNeedData || slices.ContainsFunc(users, runsFirst)
+			lateHooksNeedData = lateHooksNeedData || users != nil && !slices.ContainsFunc(users, func(user manifest.Object) bool { return !runsLast(user) })
+		case o.IsHookWithData():
+			earlyHooksNeedData = earlyHooksNeedData || runsFirst(o)
 		}
-		if len(users) > 0 {
-			waves[o.ID()] = wave(slices.MinFunc(users, byWave))
-			isNeeded = isNeeded || o.IsHookWithData()
-		}
-	}
-	if !isNeeded {
-		waves = nil
-	}
-	shift := 0
-	for _, o := range objects {
-		if !o.IsHook() {
-			shift = min(shift, wave(o))
-		}
-	}
-	if waves != nil {
-		shift -= 1 + slices.Max(slices.Collect(maps.Values(waves)))
 	}
 
-	objects = slices.Clone(objects)
+	// The hooks keep their order, before or after all other objects.
+	others, early, late := []int{0}, map[int]int{}, map[int]int{}
 	for i, o := range objects {
-		number, isEarly := waves[o.ID()]
+		switch {
+		case isDataClaim(o):
+		case runsFirst(o) && earlyHooksNeedData:
+			early[i] = wave(o)
+		case runsLast(o) && lateHooksNeedData:
+			late[i] = wave(o)
+		case len(phases(o)) == 0:
+			others = append(others, wave(o))
+		}
 		if o.IsHookWithData() {
-			o = withoutHookAnnotations(o)
-		} else if isEarly {
-			o = o.With(phasesWithoutPreSync(o), "metadata", "annotations", argoHook)
+			objects[i] = withoutHookAnnotations(o)
 		}
-		if isEarly {
-			o = o.With(strconv.Itoa(number+shift), "metadata", "annotations", argoWave)
+	}
+	if len(early) > 0 {
+		moveToSync(objects, early, "PreSync", slices.Min(others)-1-slices.Max(slices.Collect(maps.Values(early))))
+	}
+	if len(late) > 0 {
+		moveToSync(objects, late, "PostSync", slices.Max(others)+1-slices.Min(slices.Collect(maps.Values(late))))
+	}
+	for _, i := range claims {
+		users := slices.DeleteFunc(usersOf(objects[i], objects), runsLast)
+		if len(users) > 0 {
+			objects[i] = inWave(objects[i], wave(slices.MinFunc(users, byWave)))
 		}
-		objects[i] = o
 	}
 	return objects
+}
+
+// moveToSync takes some objects out of a phase. waves has the wave of each, by its index.
+func moveToSync(objects []manifest.Object, waves map[int]int, from string, shift int) {
+	for i, number := range waves {
+		if objects[i].IsHook() || objects[i].Annotation(argoHook) != "" {
+			kept := slices.DeleteFunc(phases(objects[i]), func(phase string) bool { return phase == from || phase == "Sync" })
+			objects[i] = objects[i].With(strings.Join(append([]string{"Sync"}, kept...), ","), "metadata", "annotations", argoHook)
+		}
+		objects[i] = inWave(objects[i], number+shift)
+	}
+}
+
+func inWave(o manifest.Object, number int) manifest.Object {
+	if number == wave(o) {
+		return o
+	}
+	return o.With(strconv.Itoa(number), "metadata", "annotations", argoWave)
+}
+
+func isDataClaim(o manifest.Object) bool {
+	return o.Is("", "PersistentVolumeClaim") && o.IsHookWithData()
 }
 
 // phases lists those in which Argo CD runs a hook. Its own annotation wins over Helm's.
@@ -125,10 +149,7 @@ func phases(o manifest.Object) (found []string) {
 
 func runsFirst(o manifest.Object) bool { return slices.Contains(phases(o), "PreSync") }
 
-func phasesWithoutPreSync(o manifest.Object) string {
-	others := slices.DeleteFunc(phases(o), func(phase string) bool { return phase == "PreSync" || phase == "Sync" })
-	return strings.Join(append([]string{"Sync"}, others...), ",")
-}
+func runsLast(o manifest.Object) bool { return slices.Equal(phases(o), []string{"PostSync"}) }
 
 // wave is the one that Argo CD gives an object.
 func wave(o manifest.Object) int {
@@ -141,10 +162,15 @@ func wave(o manifest.Object) int {
 
 func byWave(a, b manifest.Object) int { return wave(a) - wave(b) }
 
-func mounts(user, claim manifest.Object) bool {
-	return user.Namespace() == claim.Namespace() && slices.ContainsFunc(user.PodReferences(), func(use manifest.PodReference) bool {
-		return use.Kind == claim.Kind() && use.Name == claim.Name()
-	})
+func usersOf(claim manifest.Object, objects []manifest.Object) (users []manifest.Object) {
+	for _, o := range objects {
+		if o.Namespace() == claim.Namespace() && slices.ContainsFunc(o.PodReferences(), func(use manifest.PodReference) bool {
+			return use.Kind == claim.Kind() && use.Name == claim.Name()
+		}) {
+			users = append(users, o)
+		}
+	}
+	return users
 }
 
 // withoutHookAnnotations also removes the weight, which Argo CD reads as the wave of any object.

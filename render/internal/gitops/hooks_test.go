@@ -43,6 +43,14 @@ func TestHooksWithDataBecomeOrdinary(t *testing.T) {
 			{"batch/v1 Job after", "helm.sh/hook: post-upgrade", "", "[PostSync] 0"},
 			{"v1 Service early", `argocd.argoproj.io/sync-wave: "-2"`, "", "[] -2"},
 		},
+		"a claim that only a later hook mounts": {
+			{claim, "helm.sh/hook: post-install", "", "[] 4"}, {job, "helm.sh/hook: post-upgrade", mounting, "[Sync] 4"},
+			{"batch/v1 Job sooner", `helm.sh/hook: post-upgrade, helm.sh/hook-weight: "-1"`, "", "[Sync] 3"},
+			{"batch/v1 Job before", install, "", "[PreSync] 0"}, {"v1 Service late", `argocd.argoproj.io/sync-wave: "2"`, "", "[] 2"},
+		},
+		"a claim for a workload in a later wave": {
+			{claim, install, "", "[] 5"}, {"apps/v1 Deployment web", `argocd.argoproj.io/sync-wave: "5"`, mounting, "[] 5"},
+		},
 		"a database": {
 			{"apps/v1 StatefulSet db", weight(0), "spec: {volumeClaimTemplates: [{}]}", "[] -2"}, {job, weight(1), "", "[Sync] -1"},
 		},
