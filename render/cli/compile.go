@@ -75,18 +75,26 @@ func (in *invocation) compileOptions() (compile.Options, error) {
 // compile runs the compiler with the cache and a progress bar. It prints no
 // diagnostics: they are in the result, errors included.
 func (in *invocation) compile(ctx context.Context, fleet fs.FS, options compile.Options) (*compile.Result, error) {
+	defer in.equip(&options)()
+	return compile.Compile(ctx, fleet, options)
+}
+
+// equip adds the cache and a progress bar to options, until done is called.
+func (in *invocation) equip(options *compile.Options) (done func()) {
+	closeCache, clearProgress := func() {}, func() {}
 	if !in.Bool("no-cache") {
 		if disk, ok := cache.Open(); ok {
-			defer disk.Close()
-			options.Cache = disk
+			options.Cache, closeCache = disk, disk.Close
 		}
 	}
 	if isTerminal(in.stderr) {
 		progress := report.NewProgress(in.stderr)
-		defer progress.Clear()
-		options.Progress = progress.Update
+		options.Progress, clearProgress = progress.Update, progress.Clear
 	}
-	return compile.Compile(ctx, fleet, options)
+	return func() {
+		clearProgress()
+		closeCache()
+	}
 }
 
 // openSelection is openWorkspace and compileOptions together.

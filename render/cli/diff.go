@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/diff"
 	"github.com/fleetgen/fleetgen/render/internal/forge"
 	"github.com/fleetgen/fleetgen/render/internal/report"
@@ -59,7 +61,7 @@ func runDiff(in *invocation) error {
 			return err
 		}
 	}
-	changes, err := compareFleet(in, pull)
+	changes, err := compareFleets(in, pull)
 	if err != nil {
 		return err
 	}
@@ -72,9 +74,9 @@ func runDiff(in *invocation) error {
 		}
 	}
 	switch {
-	case changes.Diagnostics.HasErrors():
+	case changes.findings().HasErrors():
 		return statusRefused
-	case in.Bool("exit-code") && (changes.Files > 0 || len(changes.Changes) > 0):
+	case in.Bool("exit-code") && slices.ContainsFunc(changes.reports, func(r *diff.Report) bool { return r.Files > 0 || len(r.Changes) > 0 }):
 		return statusDifferent
 	}
 	return nil
@@ -92,46 +94,72 @@ func checkDiffFlags(in *invocation) error {
 	return cmp.Or(badFormat, badStatus, in.atMostOne("branch", "base", "dir"), in.atMostOne("remote", "base", "dir"))
 }
 
-func compareFleet(in *invocation, pull *forge.PullRequest) (*diff.Report, error) {
-	w, selection, err := in.openSelection()
-	if err != nil {
-		return review.Failed("", err)
+// comparison is the report of each fleet.
+type comparison struct {
+	reports   []*diff.Report
+	isSeveral bool
+	// commentName tells the comment from others on a pull request: the fleet's name, or the folder of several.
+	commentName string
+}
+
+func (c comparison) findings() (findings diag.List) {
+	for _, r := range c.reports {
+		findings = append(findings, r.Diagnostics...)
 	}
-	return review.Diff(in.Context.Context, w, review.Options{
+	return findings
+}
+
+func (c comparison) markdown(pull *forge.PullRequest) string {
+	return report.DiffsMarkdown(c.reports, pull.Room(c.commentName))
+}
+
+func compareFleets(in *invocation, pull *forge.PullRequest) (comparison, error) {
+	g, selection, err := in.openGroupSelection()
+	if err != nil {
+		failed, err := review.Failed("", err)
+		return comparison{reports: []*diff.Report{failed}}, err
+	}
+	reports, err := review.Diff(in.Context.Context, g, review.Options{
 		Compile: selection, Dir: in.String("dir"), Base: in.String("base"), Branch: in.String("branch"), Remote: in.String("remote"),
 		WorkDir: in.path("."), Pull: pull, AllowRemoval: in.Bool("allow-removal"),
 	})
+	if err != nil || g.IsSeveral() {
+		return comparison{reports, true, "./" + g.PathInRepository()}, err
+	}
+	return comparison{reports, false, reports[0].Fleet}, nil
 }
 
 // printDiff also prints findings as text, unless the format is for a program:
 // the job's log should say why it failed.
-func printDiff(in *invocation, changes *diff.Report, pull *forge.PullRequest) (err error) {
-	switch in.String("format") {
-	case "json":
-		return report.DiffJSON(in.stdout, changes)
-	case "html":
-		err = report.DiffHTML(in.stdout, changes)
-	case "markdown":
-		_, err = io.WriteString(in.stdout, report.DiffMarkdown(changes, pull.Room(changes.Fleet)))
+func printDiff(in *invocation, changes comparison, pull *forge.PullRequest) (err error) {
+	switch format := in.String("format"); {
+	case format == "json" && changes.isSeveral:
+		return report.DiffsJSON(in.stdout, changes.reports)
+	case format == "json":
+		return report.DiffJSON(in.stdout, changes.reports[0])
+	case format == "html" && changes.isSeveral:
+		err = report.DiffsHTML(in.stdout, changes.reports)
+	case format == "html":
+		err = report.DiffHTML(in.stdout, changes.reports[0])
+	case format == "markdown":
+		_, err = io.WriteString(in.stdout, changes.markdown(pull))
 	default:
-		if !changes.Failed {
-			err = report.Printer{Color: wantsColor(in.stdout)}.DiffText(in.stdout, changes)
-		}
-		if len(changes.Diagnostics) > 0 && isTerminal(in.stdout) && !changes.Failed {
+		compared := slices.DeleteFunc(slices.Clone(changes.reports), func(r *diff.Report) bool { return r.Failed })
+		err = report.Printer{Dir: in.dir, Color: wantsColor(in.stdout)}.DiffText(in.stdout, compared...)
+		if len(changes.findings()) > 0 && isTerminal(in.stdout) && len(compared) > 0 {
 			in.say("")
 		}
 	}
-	return cmp.Or(err, in.printFindings(changes.Diagnostics))
+	return cmp.Or(err, in.printFindings(changes.findings()))
 }
 
-func postDiff(in *invocation, changes *diff.Report, pull *forge.PullRequest) error {
+func postDiff(in *invocation, changes comparison, pull *forge.PullRequest) error {
 	// A comment under no name would never be updated again.
-	if changes.Fleet == "" {
+	if changes.commentName == "" {
 		in.say("did not comment on %s: errors hide the fleet's name", pull.Name)
 		return nil
 	}
-	markdown := report.DiffMarkdown(changes, pull.Room(changes.Fleet))
-	done, err := pull.Comment(in.Context.Context, forge.Note{Fleet: changes.Fleet, Markdown: markdown, Status: in.String("thread-status")})
+	done, err := pull.Comment(in.Context.Context, forge.Note{Fleet: changes.commentName, Markdown: changes.markdown(pull), Status: in.String("thread-status")})
 	if err == nil {
 		in.say("%s the comment on %s", done, pull.Name)
 		if pull.UnknownAccount != nil {

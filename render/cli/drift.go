@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fleetgen/fleetgen/render/internal/diff"
 	"github.com/fleetgen/fleetgen/render/internal/drift"
 	"github.com/fleetgen/fleetgen/render/internal/report"
 )
@@ -67,7 +68,7 @@ func runDrift(in *invocation) error {
 	if format == "json" {
 		err = report.DriftJSON(in.stdout, found.Diff)
 	} else {
-		err = printDiff(in, found.Diff, nil)
+		err = printDiff(in, comparison{reports: []*diff.Report{found.Diff}, commentName: found.Diff.Fleet}, nil)
 	}
 	if recorder != nil {
 		err = cmp.Or(err, recordReceipts(in, recorder, found))

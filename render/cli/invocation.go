@@ -14,7 +14,6 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/report"
-	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
 
 // invocation is one run of one command.
@@ -24,6 +23,10 @@ type invocation struct {
 
 	// source holds the files that diagnostics quote.
 	source fs.FS
+	// sources holds them for each of several fleets, by folder.
+	sources map[string]fs.FS
+	// dir leads from the working folder to the fleet, or to the folder that holds several.
+	dir string
 }
 
 func newInvocation(c *cli.Context) *invocation {
@@ -36,19 +39,6 @@ func (in *invocation) path(name string) string {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(in.String("C"), ".", name)
-}
-
-// openWorkspace finds the nearest fleet from -C upward, and sets source.
-func (in *invocation) openWorkspace() (*workspace.Workspace, error) {
-	if info, err := os.Stat(in.path(".")); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("-C: %s is not a folder", in.String("C"))
-	}
-	w, err := workspace.Find(in.path("."))
-	if err != nil {
-		return nil, err
-	}
-	w.Compile, in.source = in.compile, w.Files
-	return w, nil
 }
 
 // choice returns the value of a flag that takes one of a few words.
@@ -81,7 +71,7 @@ func (in *invocation) needValues(flags ...string) error {
 
 // printFindings prints diagnostics as text on standard error.
 func (in *invocation) printFindings(findings diag.List) error {
-	return report.Printer{Source: in.source, Color: wantsColor(in.stderr)}.Text(in.stderr, findings)
+	return report.Printer{Source: in.source, Sources: in.sources, Dir: in.dir, Color: wantsColor(in.stderr)}.Text(in.stderr, findings)
 }
 
 // say prints one line of progress or summary on standard error.

@@ -47,11 +47,14 @@ func runList(in *invocation) error {
 	if err := checkQuestionFlags(in, format); err != nil {
 		return err
 	}
-	w, selection, err := in.openSelection()
+	g, selection, err := in.openGroupSelection()
 	if err != nil {
 		return inFormat(in, format, err)
 	}
-	listing, err := rollout.List(in.Context.Context, w, rollout.ListOptions{
+	if format == "batches" && g.IsSeveral() {
+		return errors.New("--format batches is the plan of one fleet's waves; name the fleet with -C, or use a matrix")
+	}
+	listing, err := rollout.List(in.Context.Context, g, rollout.ListOptions{
 		Compile: selection, ChangedSince: in.StringSlice("changed"), Pending: in.Bool("pending"), Publication: where,
 	})
 	if err != nil {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -66,35 +65,36 @@ func checkRenderFlags(in *invocation) error {
 }
 
 func renderStream(in *invocation) error {
-	w, selection, err := in.openSelection()
+	g, selection, err := in.openGroupSelection()
 	if err != nil {
 		return err
 	}
 	selection.IgnoreHolds = true
-	result, err := w.Compile(in.Context.Context, w.Files, selection)
+	results, err := g.Compile(in.Context.Context, selection)
 	if err != nil {
 		return err
 	}
-	if err := concludeChecks(in, result.Diagnostics); err != nil {
+	findings := findingsOf(results)
+	if err := concludeChecks(in, findings); err != nil {
 		return err
 	}
-	files := output.StreamFiles(result)
+	files := output.StreamFiles(results...)
 	if err := output.Stream(in.stdout, files); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(files, compile.File.IsEncrypted) {
 		in.say("note: the stream holds Secrets that SOPS has encrypted; decrypt each file before it is applied, as deploy.sh and Flux do")
 	}
-	in.say("rendered %s: %s%s", diag.Plural(result.Active(), "tenant"), diag.Plural(len(files), "object"), warningsSuffix(result.Diagnostics))
+	in.say("rendered %s: %s%s", countTenants(results), diag.Plural(len(files), "object"), warningsSuffix(findings))
 	return nil
 }
 
 func renderFolder(in *invocation) error {
-	w, selection, err := in.openSelection()
+	g, selection, err := in.openGroupSelection()
 	if err != nil {
 		return err
 	}
-	folder := output.Folder{Dir: relativeToHere(filepath.Join(w.Root, "out")), Fleet: w.Root, AllowRemoval: in.Bool("allow-removal")}
+	folder := output.Folder{Dir: relativeToHere(filepath.Join(g.Root, "out")), Fleet: g.Root, AllowRemoval: in.Bool("allow-removal")}
 	if in.IsSet("out") {
 		folder.Dir = in.path(in.String("out"))
 	}
@@ -102,30 +102,30 @@ func renderFolder(in *invocation) error {
 	if err := folder.Check(); err != nil {
 		return err
 	}
-	result, err := w.Compile(in.Context.Context, w.Files, selection)
+	results, err := g.Compile(in.Context.Context, selection)
 	if err != nil {
 		return err
 	}
-	outcome, err := writeResult(in, result, folder.Write)
-	if err == nil {
-		sayRendered(in, result, outcome, folder.Dir)
+	findings := findingsOf(results)
+	if findings.HasErrors() {
+		return concludeChecks(in, findings)
+	}
+	outcome, err := folder.Write(in.Context.Context, results...)
+	if err != nil {
+		return concludeRefusal(in, findings, err)
+	}
+	if err = concludeChecks(in, findings, outcome.Findings()); err == nil {
+		sayRendered(in, results, outcome, folder.Dir)
 	}
 	return err
 }
 
-// writeResult calls write unless the result has errors, and prints the findings of
-// both together.
-func writeResult(in *invocation, result *compile.Result, write func(context.Context, *compile.Result) (*output.Outcome, error)) (*output.Outcome, error) {
-	if result.Diagnostics.HasErrors() {
-		return nil, concludeChecks(in, result.Diagnostics)
-	}
-	outcome, err := write(in.Context.Context, result)
+// concludeRefusal prints the findings in an output's error together with those of compiling.
+func concludeRefusal(in *invocation, findings diag.List, err error) error {
 	if refusal, ok := errors.AsType[diag.List](err); ok {
-		return nil, concludeChecks(in, result.Diagnostics, refusal)
-	} else if err != nil {
-		return nil, err
+		return concludeChecks(in, findings, refusal)
 	}
-	return outcome, concludeChecks(in, result.Diagnostics, outcome.Plan.Findings)
+	return err
 }
 
 // concludeChecks prints all findings, and ends the run if there are errors.

@@ -13,24 +13,31 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/output"
 )
 
-func sayRendered(in *invocation, result *compile.Result, outcome *output.Outcome, where string) {
-	for _, sentence := range output.DescribeHolds(outcome.Plan.Held) {
-		in.say("%s", sentence)
+func sayRendered(in *invocation, results []*compile.Result, outcome *output.Outcome, where string) {
+	var written, deleted, unchanged int
+	for i, plan := range outcome.Plans {
+		for _, sentence := range output.DescribeHolds(plan.Held) {
+			if results[i].Dir != "" {
+				sentence = results[i].Fleet + ": " + sentence
+			}
+			in.say("%s", sentence)
+		}
+		writes, deletes := plan.Counts()
+		written, deleted, unchanged = written+writes, deleted+deletes, unchanged+plan.Unchanged
 	}
 	var counts []string
-	written, deleted := outcome.Plan.Counts()
 	for _, count := range []struct {
 		n    int
 		verb string
-	}{{written, "written"}, {deleted, "deleted"}, {outcome.Plan.Unchanged, "unchanged"}} {
+	}{{written, "written"}, {deleted, "deleted"}, {unchanged, "unchanged"}} {
 		if count.n > 0 && counts == nil {
 			counts = append(counts, diag.Plural(count.n, "file")+" "+count.verb)
 		} else if count.n > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", count.n, count.verb))
 		}
 	}
-	in.say("rendered %s to %s: %s%s", diag.Plural(result.Active(), "tenant"), where,
-		cmp.Or(strings.Join(counts, ", "), "no files"), warningsSuffix(slices.Concat(result.Diagnostics, outcome.Plan.Findings)))
+	in.say("rendered %s to %s: %s%s", countTenants(results), where,
+		cmp.Or(strings.Join(counts, ", "), "no files"), warningsSuffix(slices.Concat(findingsOf(results), outcome.Findings())))
 }
 
 func warningsSuffix(findings diag.List) string {

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,14 +43,22 @@ func runStatus(in *invocation) error {
 	if err := cmp.Or(err, badPlace, in.needValues("require")); err != nil {
 		return err
 	}
-	status, err := readStatus(in, where)
+	g, err := in.openGroup()
 	if err != nil {
 		return inFormat(in, format, err)
 	}
-	if format == "json" {
+	status, err := rollout.ReadStatus(in.Context.Context, g, rollout.StatusOptions{Publication: where, Require: in.String("require"), Now: time.Now()})
+	if err != nil {
+		return inFormat(in, format, err)
+	}
+	in.sayNotes(status.Notes)
+	switch {
+	case format == "json" && g.IsSeveral():
 		err = report.WriteJSON(in.stdout, status)
-	} else {
-		err = cmp.Or(printTables(in.stdout, statusTables(status)...), in.printFindings(status.Diagnostics))
+	case format == "json":
+		err = report.WriteJSON(in.stdout, status.Fleets[0])
+	default:
+		err = cmp.Or(printStatus(in.stdout, status.Fleets), in.printFindings(status.Diagnostics))
 	}
 	if err == nil && status.Diagnostics.HasErrors() {
 		return statusRefused
@@ -56,25 +66,19 @@ func runStatus(in *invocation) error {
 	return err
 }
 
-func readStatus(in *invocation, where rollout.Publication) (*rollout.Status, error) {
-	w, err := in.openWorkspace()
-	if err != nil {
-		return nil, err
+func printStatus(w io.Writer, fleets []*rollout.Status) error {
+	for i, status := range fleets {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		if status.Fleet != "" {
+			fmt.Fprintln(w, report.Safe("fleet "+status.Fleet+", in "+status.FleetDir))
+		}
+		if err := printTables(w, statusTables(status)...); err != nil {
+			return err
+		}
 	}
-	f, err := w.Load(in.Context.Context)
-	if err != nil {
-		return nil, err
-	}
-	deployments, err := rollout.ReadDeployments(in.Context.Context, w.Root, f, where)
-	if err != nil {
-		return nil, err
-	}
-	in.sayNotes(deployments.Notes)
-	status := rollout.StatusOf(f, deployments, time.Now())
-	if in.IsSet("require") {
-		status.Diagnostics = append(status.Diagnostics, deployments.Require(f, in.String("require"))...)
-	}
-	return status, status.FindHeldBack(in.Context.Context, w)
+	return nil
 }
 
 // inFormat prints the findings in an error as JSON, where that was asked for.

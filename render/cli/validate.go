@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/report"
@@ -55,7 +56,7 @@ func runValidate(in *invocation) error {
 	if err != nil && !errors.As(err, &findings) {
 		return err
 	}
-	printer := report.Printer{Source: in.source, Root: checked.root, Version: ownVersions().Fleetgen}
+	printer := report.Printer{Root: checked.root, Version: ownVersions().Fleetgen}
 	switch format {
 	case "json":
 		err = printer.JSON(in.stdout, findings)
@@ -74,7 +75,7 @@ func runValidate(in *invocation) error {
 	if checked.subject != "" {
 		in.say("checked %s: %s", checked.subject, tally(findings))
 	}
-	if findings.HasErrors() || in.Bool("strict") && checked.failsStrict(findings) {
+	if findings.HasErrors() || in.Bool("strict") && checked.failsStrict {
 		return statusRefused
 	}
 	return nil
@@ -82,40 +83,34 @@ func runValidate(in *invocation) error {
 
 // validation is the result of checking a fleet or plain manifests.
 type validation struct {
-	findings diag.List
-	// onlyHeld is nil unless a fleet was checked.
-	onlyHeld func(diag.Diagnostic) bool
-	rules    diag.Rules
-	subject  string // what was checked, for the summary
-	root     string // the fleet's path in its repository
-}
-
-// failsStrict skips the warnings of tenants on hold, which must block no other tenant.
-func (v validation) failsStrict(findings diag.List) bool {
-	if v.onlyHeld != nil {
-		findings = slices.DeleteFunc(slices.Clone(findings), v.onlyHeld)
-	}
-	return v.rules.FailStrict(findings)
+	findings    diag.List
+	failsStrict bool
+	subject     string // what was checked, for the summary
+	root        string // the folder of the run, in its repository
 }
 
 func validateFleet(in *invocation) (validation, error) {
-	w, options, err := in.openSelection()
+	g, options, err := in.openGroupSelection()
 	if err != nil {
 		return validation{}, err
 	}
-	v := validation{root: w.PathInRepository()}
+	v := validation{root: g.PathInRepository()}
 	options.SkipFiles, options.TrySchema = true, true
-	compiled := workspace.Compiled{Files: w.Files}
+	compiled := workspace.Compiled{Sources: g.Sources()}
 	if in.Bool("staged") {
-		compiled, err = w.CompileStaged(in.Context.Context, options)
+		compiled, err = g.CompileStaged(in.Context.Context, options)
 	} else {
-		compiled.Result, err = w.Compile(in.Context.Context, w.Files, options)
+		compiled.Results, err = g.Compile(in.Context.Context, options)
 	}
-	if in.source = compiled.Files; err == nil {
-		v.findings, v.rules, v.subject = compiled.Result.Diagnostics, compiled.Result.Rules, diag.Plural(compiled.Result.Active(), "tenant")
-		v.onlyHeld = compiled.Result.OnlyHeld
+	if in.quote(compiled.Sources); err != nil {
+		return v, err
 	}
-	return v, err
+	v.findings, v.subject = findingsOf(compiled.Results), countTenants(compiled.Results)
+	// The warnings of tenants on hold must block no other tenant.
+	v.failsStrict = slices.ContainsFunc(compiled.Results, func(r *compile.Result) bool {
+		return r.Rules.FailStrict(slices.DeleteFunc(slices.Clone(r.Diagnostics), r.OnlyHeld))
+	})
+	return v, nil
 }
 
 func validateManifests(in *invocation) (validation, error) {
@@ -134,7 +129,7 @@ func validateManifests(in *invocation) (validation, error) {
 	if format := in.String("format"); format != "text" && format != "json" {
 		result.Findings = validate.InRepository(result.Findings, in.path("."))
 	}
-	return validation{findings: result.Findings, subject: result.Name}, nil
+	return validation{findings: result.Findings, failsStrict: diag.Rules{}.FailStrict(result.Findings), subject: result.Name}, nil
 }
 
 // checkManifestsFlags keeps the flags for a fleet apart from those for plain manifests.

@@ -25,6 +25,8 @@ type Tenant struct {
 	NoClientSideApply bool
 	// External lists by kind the names that exist without being rendered.
 	External map[string][]string
+	// Neighbours are the objects that other fleets render in the tenant's namespaces.
+	Neighbours []manifest.Object
 	// ByHelm says that Helm runs the hooks, each only on its own events.
 	ByHelm bool
 	// A sync tool applies the objects again and again.

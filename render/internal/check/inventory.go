@@ -57,14 +57,21 @@ func newInventory(t Tenant, objects []manifest.Object) inventory {
 			inv.provided[at] = &objects[i]
 		}
 	}
-	if t.Server.Existing != nil {
-		for _, o := range t.Server.Existing(t.Deployer.Namespace) {
-			if at := (address{o.Kind(), o.Namespace(), o.Name()}); inv.provided[at] == nil {
-				inv.provided[at] = &o
-			}
+	others := t.Neighbours
+	for _, o := range others {
+		if pod := podOf(o); pod != nil {
+			inv.withPods.add(o, manifest.Fields(pod, "metadata", "labels"))
 		}
 	}
-	for _, o := range objects {
+	if t.Server.Existing != nil {
+		others = slices.Concat(others, t.Server.Existing(t.Deployer.Namespace))
+	}
+	for _, o := range others {
+		if at := (address{o.Kind(), o.Namespace(), o.Name()}); inv.provided[at] == nil {
+			inv.provided[at] = &o
+		}
+	}
+	for _, o := range slices.Concat(objects, t.Neighbours) {
 		for _, name := range secretsMadeFor(o) {
 			inv.provided[address{"Secret", o.Namespace(), name}] = nil
 		}
@@ -92,7 +99,7 @@ func (inv inventory) find(at address) (o *manifest.Object, exists bool) {
 // isReplicaClaim recognises TEMPLATE-STATEFULSET-ORDINAL.
 func (inv inventory) isReplicaClaim(at address) bool {
 	stem := strings.TrimRight(at.name, "0123456789")
-	for _, o := range inv.byKind["StatefulSet"] {
+	for _, o := range slices.Concat(inv.byKind["StatefulSet"], inv.tenant.Neighbours) {
 		for _, template := range claimTemplates(o) {
 			if o.Namespace() == at.namespace && stem != at.name && stem == template+"-"+o.Name()+"-" {
 				return true

@@ -15,8 +15,8 @@ import (
 func (c *compiler) assemble(tenants []*fleet.Tenant, outcomes []*outcome) *Result {
 	result := &Result{Fleet: c.fleet.Name, Branch: c.fleet.Branch, Partial: c.Select.IsPartial(), Rules: c.fleet.Rules, CRDs: c.crds}
 	result.Settings, result.source, result.factsOf = c.settingsOf, c.fsys, c.factsOf
-	result.Unreleased = c.fleet.Unreleased
-	var findings diag.List
+	result.Unreleased, result.Shared = c.fleet.Unreleased, c.fleet.Shared
+	var findings, acrossFleets diag.List
 	var holders []check.Holder
 	var syncHolders []syncHolder
 	var quotaUsers []check.QuotaUser
@@ -37,6 +37,7 @@ func (c *compiler) assemble(tenants []*fleet.Tenant, outcomes []*outcome) *Resul
 			file.Tenants = owner
 			result.Files = append(result.Files, file)
 		}
+		acrossFleets = append(acrossFleets, o.acrossFleets...)
 		holders = append(holders, check.Holder{Tenant: t.Name, Cluster: t.Cluster, Claims: o.claims})
 		syncHolders = append(syncHolders, syncHolder{tenant: t.Name, cluster: t.Cluster, claims: o.sync})
 		quotaUsers = append(quotaUsers, check.QuotaUser{Tenant: t.Name, Cluster: t.Cluster, Uses: o.quotaUses})
@@ -45,7 +46,7 @@ func (c *compiler) assemble(tenants []*fleet.Tenant, outcomes []*outcome) *Resul
 	findings = dropOverridesUsedElsewhere(findings, result)
 	shared, sharedHolders, clashes := mergeShared(tenants, outcomes)
 	findings = append(findings, result.Scrub(slices.Concat(clashes, check.Collisions(append(holders, sharedHolders...)), overlappingFolders(tenants, outcomes),
-		helmReleaseCollisions(result.Tenants), syncCollisions(syncHolders), check.SharedQuotas(quotaUsers)))...)
+		helmReleaseCollisions(result.Tenants), syncCollisions(syncHolders), check.SharedQuotas(quotaUsers), acrossFleets))...)
 	if !result.Partial {
 		findings = append(findings, c.strays(findings)...)
 	}

@@ -36,7 +36,11 @@ func (c *compiler) cacheKey(t *fleet.Tenant) (key [sha256.Size]byte, cacheable b
 	if !complete || c.Cache == nil {
 		return key, false
 	}
-	return sha256.Sum256(fmt.Appendf(digest[:], "%d", c.limits)), true
+	input := fmt.Appendf(digest[:], "%d", c.limits)
+	for _, file := range c.neighbours[t.Name] {
+		input = fmt.Appendf(input, " %q %x", file.ID.Namespace, c.texts.digestOf(file.Data))
+	}
+	return sha256.Sum256(input), true
 }
 
 func (c *compiler) store(o *outcome) {

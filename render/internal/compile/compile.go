@@ -5,7 +5,8 @@
 // from the cache or from renderTenant, on every core. An outcome is plain data
 // that depends on that tenant alone, which is why a tenant's bytes are the same
 // alone, in the fleet, and cached. Last, assemble puts the outcomes together
-// and runs the checks that span tenants.
+// and runs the checks that span tenants. Several does the same for many fleets,
+// and checks their outcomes against each other before it assembles each.
 package compile
 
 import (
@@ -66,6 +67,8 @@ type compiler struct {
 	patcher     *kustomize.Patcher
 	replacer    *images.Replacer
 	serverCache *kube.Cache
+	// neighbours has, by tenant, the files that other fleets render in its namespaces.
+	neighbours map[string][]File
 }
 
 func newCompiler(f *fleet.Fleet, limits limit.Limits, options Options) *compiler {
@@ -106,16 +109,24 @@ func Compile(ctx context.Context, fsys fs.FS, options Options) (*Result, error) 
 		return nil, findings.Merge()
 	}
 	result, err := c.compile(ctx, tenants)
-	if err != nil || !c.TrySchema {
-		return result, err
-	}
-	if findings, err = c.checkSchema(ctx, tenants); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	if err := c.addSchemaFindings(ctx, result, tenants); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (c *compiler) addSchemaFindings(ctx context.Context, result *Result, tenants []*fleet.Tenant) error {
+	if !c.TrySchema {
+		return nil
+	}
+	findings, err := c.checkSchema(ctx, tenants)
 	if len(findings) > 0 {
 		result.Diagnostics = slices.Concat(result.Diagnostics, findings).Merge()
 	}
-	return result, nil
+	return err
 }
 
 func (c *compiler) compile(ctx context.Context, tenants []*fleet.Tenant) (*Result, error) {
@@ -123,9 +134,13 @@ func (c *compiler) compile(ctx context.Context, tenants []*fleet.Tenant) (*Resul
 	if err != nil {
 		return nil, err
 	}
+	return c.resultOf(tenants, outcomes, stopped), nil
+}
+
+func (c *compiler) resultOf(tenants []*fleet.Tenant, outcomes []*outcome, stopped diag.List) *Result {
 	result := c.assembleWithHolds(tenants, outcomes)
 	result.Diagnostics = slices.Insert(result.Diagnostics, result.Diagnostics.Count(diag.Error), stopped...)
-	return result, nil
+	return result
 }
 
 // Load reads a fleet within the limits of time and memory, and renders nothing.

@@ -33,7 +33,9 @@ type outcome struct {
 	helmRelease string
 	// findings have not been through the fleet's levels and waivers.
 	findings diag.List
-	secret   bool // a file may hold a secret
+	// acrossFleets are the findings that only a run over several fleets makes. They are never cached.
+	acrossFleets diag.List
+	secret       bool // a file may hold a secret
 	// unstored goes in the cache once the tenant is known to be within the limits.
 	unstored *cacheEntry
 }

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"errors"
 	"io/fs"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
@@ -15,6 +16,10 @@ import (
 type Result struct {
 	Fleet  string // fleet.name
 	Branch string // fleet.branch
+	Shared string // fleet.shared, or ""
+
+	// Dir is the fleet's folder in a run over several, and otherwise "".
+	Dir string
 
 	// Tenants are the selected tenants by name, the retired ones included.
 	Tenants []TenantSummary
@@ -91,6 +96,25 @@ type File struct {
 
 // IsWrapper reports whether the file is part of the chart around a tenant's manifests, and holds no object.
 func (f File) IsWrapper() bool { return f.ID == manifest.ID{} }
+
+// Label marks findings as this fleet's, if it is one of several.
+func (r *Result) Label(findings diag.List) diag.List { return findings.InFleet(r.Fleet, r.Dir) }
+
+// LabelError is Label for an error, which may be a diag.List.
+func (r *Result) LabelError(err error) error {
+	if findings, ok := errors.AsType[diag.List](err); ok {
+		return r.Label(findings)
+	}
+	return err
+}
+
+// SharedFolders has Shared, if it is set.
+func (r *Result) SharedFolders() []string {
+	if r.Shared == "" {
+		return nil
+	}
+	return []string{r.Shared}
+}
 
 // Active counts the selected tenants that are not retired.
 func (r *Result) Active() int {

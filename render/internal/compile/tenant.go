@@ -74,7 +74,7 @@ func (w *worker) renderTenant(t *fleet.Tenant) *rendering {
 	subject := check.Tenant{
 		Server:      kube.Server{Version: t.KubeVersion, CRDs: w.crds.With(r.objects), APIVersions: t.APIVersions, Cache: w.serverCache},
 		Deployer:    kube.Deployer{Rights: t.Rights, Namespace: t.Namespace, DeniedKinds: t.DeniedKinds},
-		PodSecurity: t.PodSecurity, External: r.plan.External, ByHelm: hooks.ByHelm,
+		PodSecurity: t.PodSecurity, External: r.plan.External, Neighbours: w.neighboursOf(t), ByHelm: hooks.ByHelm,
 		ByArgoCD: hooks.ByArgoCD, ByFlux: t.DeployedBy(fleet.ByFlux),
 		NoClientSideApply: t.Deployer != "" && t.Deployer != fleet.ByKubectl,
 	}

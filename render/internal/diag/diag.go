@@ -54,6 +54,9 @@ type Diagnostic struct {
 	Message  string   `json:"message"`
 	Hint     string   `json:"hint,omitempty"`
 	Tenants  []string `json:"tenants,omitempty"`
+	// Fleet and FleetDir are set in a run over several fleets. Positions still start at the fleet.
+	Fleet    string `json:"fleet,omitempty"`
+	FleetDir string `json:"fleetDir,omitempty"`
 	Pos
 	Kind  string         `json:"kind,omitempty"`
 	Name  string         `json:"name,omitempty"`

@@ -8,6 +8,7 @@ import (
 
 // mistake is what findings that merge have in common.
 type mistake struct {
+	fleetDir string
 	severity Severity
 	code     Code
 	reason   Reason
@@ -23,7 +24,7 @@ type place struct {
 func (d Diagnostic) place() place { return place{d.Pos, d.Kind, d.Field.String()} }
 
 func (d Diagnostic) mistake(subject string) mistake {
-	m := mistake{severity: d.Severity, code: d.Code, reason: d.Reason, subject: subject}
+	m := mistake{fleetDir: d.FleetDir, severity: d.Severity, code: d.Code, reason: d.Reason, subject: subject}
 	if !d.AnyPlace {
 		m.place = d.place()
 	}
@@ -122,6 +123,7 @@ func (d Diagnostic) firstTenant() string {
 func compare(a, b Diagnostic) int {
 	if order := cmp.Or(
 		cmp.Compare(a.Severity, b.Severity), // "error" sorts before "warning"
+		cmp.Compare(a.FleetDir, b.FleetDir),
 		cmp.Compare(a.File, b.File),
 		cmp.Compare(a.Line, b.Line),
 		cmp.Compare(a.Column, b.Column),

@@ -8,6 +8,8 @@ import (
 // Report is the whole comparison, in the order in which to read it.
 type Report struct {
 	Fleet string
+	// Dir is the fleet's folder in a run over several, and otherwise "".
+	Dir string
 	// Baseline names what the fleet was compared with, such as "branch rendered".
 	Baseline string
 	// Notes are what a reader must know about the comparison itself.

@@ -16,6 +16,7 @@ const Format = 1
 // Settings are the fleet field of today's schema.
 type Settings struct {
 	Name    string
+	NamePos diag.Pos
 	Branch  string
 	Rules   diag.Rules
 	Teams   []Team // by name
@@ -37,6 +38,9 @@ func readSettings(schema *cueval.Package, definition *cueval.Definition) (Settin
 	settings := Settings{
 		Name: n.Get("name").Text(), Branch: n.Get("branch").Text(),
 		DefaultKubeVersion: n.Get("kubeVersion"), pathNames: n.Get("names").Text() == "path", sharedSetting: n.Get("shared"),
+	}
+	if name := n.Get("name"); name != nil {
+		settings.NamePos = name.Pos
 	}
 	findings = append(findings, settings.readSync(n.Get("sync"))...)
 	rules, ruleFindings := readRules(n)

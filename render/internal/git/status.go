@@ -32,8 +32,8 @@ func (r *Repo) uncommitted(ctx context.Context, at string, paths []string) ([]st
 	}
 	changed, err := r.uncommittedInSubmodules(ctx, at, paths)
 	for _, line := range records(out) {
-		state, name := line[:2], at+strings.TrimPrefix(line[3:], r.prefix)
-		if state != "!!" || !strings.Contains(name, "/.") && path.Ext(name) != ".tgz" {
+		state, name := line[:2], at+r.fromHere(line[3:])
+		if state != "!!" || !strings.Contains(strings.ReplaceAll(name, "../", ""), "/.") && path.Ext(name) != ".tgz" {
 			changed = append(changed, name)
 		}
 	}
@@ -79,4 +79,15 @@ func (r *Repo) uncommittedInSubmodules(ctx context.Context, at string, paths []s
 		changed = append(changed, files...)
 	}
 	return changed, nil
+}
+
+// fromHere turns a path from the top of the repository into one from the fleet.
+func (r *Repo) fromHere(file string) string {
+	up := ""
+	for dir := path.Clean(r.prefix); dir != "."; dir, up = path.Dir(dir), up+"../" {
+		if rest, ok := strings.CutPrefix(file, dir+"/"); ok {
+			return up + rest
+		}
+	}
+	return up + file
 }

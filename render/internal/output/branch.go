@@ -33,19 +33,37 @@ var ErrUnpushedCommits = errors.New("it has commits that were not pushed")
 // publication is one run of Publish.
 type publication struct {
 	Branch
-	result *compile.Result
-	time   time.Time
+	results []*compile.Result
+	time    time.Time
 }
 
-// Publish puts a result that has no errors on the branch, as one commit or,
-// where the branch has it already, none. The branch moves by compare-and-swap.
-// After a lost race the result is compared with the winner's output.
-func (b Branch) Publish(ctx context.Context, result *compile.Result) (*Outcome, error) {
-	p := &publication{Branch: b, result: result, time: time.Now()}
+func (b Branch) begin(ctx context.Context, results []*compile.Result) (*publication, error) {
+	p := &publication{Branch: b, results: results, time: time.Now()}
 	if err := p.checkTarget(ctx); err != nil {
 		return nil, err
 	}
-	if err := p.checkSource(ctx); err != nil {
+	return p, p.checkSource(ctx)
+}
+
+// Check returns the refusal that Publish would return now, and changes nothing.
+func (b Branch) Check(ctx context.Context, results ...*compile.Result) error {
+	p, err := b.begin(ctx, results)
+	if err != nil {
+		return err
+	}
+	_, parent, err := p.start(ctx)
+	if err == nil {
+		_, _, err = p.compare(ctx, parent)
+	}
+	return err
+}
+
+// Publish puts results that have no errors on the branch, as one commit or,
+// where the branch has them already, none. The branch moves by compare-and-swap.
+// After a lost race the results are compared with the winner's output.
+func (b Branch) Publish(ctx context.Context, results ...*compile.Result) (*Outcome, error) {
+	p, err := b.begin(ctx, results)
+	if err != nil {
 		return nil, err
 	}
 	for attempt := 1; ; attempt++ {
@@ -67,19 +85,12 @@ func (p *publication) attempt(ctx context.Context) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	previous, err := readCommit(ctx, p.Repo, parent, p.Name, p.result.Fleet)
+	outcome, files, err := p.compare(ctx, parent)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.checkFresh(ctx, previous.Source); err != nil {
-		return nil, err
-	}
-	plan, err := allowedPlan(previous, p.result, Options{AllowRemoval: p.AllowRemoval})
-	if err != nil {
-		return nil, err
-	}
-	outcome := &Outcome{Plan: plan, Commit: parent}
-	if draft := p.draft(previous, plan); len(draft.Writes)+len(draft.Deletes) > 0 {
+	outcome.Commit = parent
+	if draft := p.draft(parent, files, outcome.Plans); len(draft.Writes)+len(draft.Deletes) > 0 {
 		if outcome.Commit, err = p.Repo.Commit(ctx, draft); err != nil {
 			return nil, err
 		}
@@ -98,6 +109,29 @@ func (p *publication) attempt(ctx context.Context) (*Outcome, error) {
 	return outcome, err
 }
 
+// compare plans the way from a commit, whose files it returns too.
+func (p *publication) compare(ctx context.Context, commit string) (*Outcome, store, error) {
+	first, err := readCommit(ctx, p.Repo, commit, p.Name, p.results[0].Fleet)
+	if err != nil {
+		return nil, nil, err
+	}
+	previous := []*Previous{first}
+	for _, result := range p.results[1:] {
+		other, err := first.ofFleet(result.Fleet, p.Name)
+		if err != nil {
+			return nil, nil, err
+		}
+		previous = append(previous, other)
+	}
+	for _, published := range previous {
+		if err := p.checkFresh(ctx, published.Source); err != nil {
+			return nil, nil, err
+		}
+	}
+	outcome, err := allowedPlans(previous, p.results, Options{AllowRemoval: p.AllowRemoval})
+	return outcome, first.store, err
+}
+
 // start returns where the branch to be moved is, and the commit to build on.
 // A push builds on the remote's branch alone: the local one may hold trial
 // renders, or tenants that this remote must not see.
@@ -113,27 +147,30 @@ func (p *publication) start(ctx context.Context) (expected, parent string, err e
 	return expected, parent, err
 }
 
-func (p *publication) draft(previous *Previous, plan *Plan) git.Draft {
-	plan.recordSource(p.Source.Commit, !p.Source.IsClean())
-	draft := git.Draft{Parent: previous.Commit, Message: commitMessage(plan), Time: p.time}
-	for _, change := range plan.Changes {
-		if change.New != nil {
-			draft.Writes = append(draft.Writes, git.Write{Path: change.Path, Data: change.New})
-		}
-	}
+func (p *publication) draft(parent string, files store, plans []*Plan) git.Draft {
 	// A commit's store answers from memory, and so never fails.
 	stateOf := func(path string, data []byte) state {
-		found, _ := previous.store.check(path, data)
+		found, _ := files.check(path, data)
 		return found.state
 	}
-	for _, entry := range plan.dropped {
-		if stateOf(entry.Path, nil) != blocked {
-			draft.Deletes = append(draft.Deletes, entry.Path)
+	draft := git.Draft{Parent: parent, Time: p.time}
+	for _, plan := range plans {
+		plan.recordSource(p.Source.Commit, !p.Source.IsClean())
+		for _, change := range plan.Changes {
+			if change.New != nil {
+				draft.Writes = append(draft.Writes, git.Write{Path: change.Path, Data: change.New})
+			}
+		}
+		for _, entry := range plan.dropped {
+			if stateOf(entry.Path, nil) != blocked {
+				draft.Deletes = append(draft.Deletes, entry.Path)
+			}
+		}
+		if path, data := indexPath(plan.next.header.Fleet), plan.next.encode(); stateOf(path, data) != same {
+			draft.Writes = append(draft.Writes, git.Write{Path: path, Data: data})
 		}
 	}
-	if path, data := indexPath(p.result.Fleet), plan.next.encode(); stateOf(path, data) != same {
-		draft.Writes = append(draft.Writes, git.Write{Path: path, Data: data})
-	}
+	draft.Message = commitMessage(plans...)
 	// Fleets that share the branch share this file, so it is no reason for a commit.
 	metadata := fmt.Appendf(nil, "{\n  \"drySha\": %q\n}\n", p.Source.Commit)
 	if len(draft.Writes) > 0 && p.Source.Commit != "" && stateOf(hydratorFile, metadata) != blocked {

@@ -109,10 +109,16 @@ func readCommit(ctx context.Context, repo *git.Repo, commit, label, fleet string
 	if store.holdsSource() {
 		return nil, refusal(useOutputBranch, holdsSource, label)
 	}
-	if found, _ := store.check(indexPath(fleet), nil); found.state == blocked {
+	return previous.ofFleet(fleet, label)
+}
+
+// ofFleet opens any fleet's output in the same commit.
+func (p *Previous) ofFleet(fleet, label string) (*Previous, error) {
+	if found, _ := p.store.check(indexPath(fleet), nil); found.state == blocked {
 		return nil, diag.List{blockedPaths([]string{found.obstacle})}
 	}
-	published, err := readIndex(store, indexPath(fleet), label+":"+indexPath(fleet))
+	previous := &Previous{Exists: p.Exists, Commit: p.Commit, index: &index{}, store: p.store}
+	published, err := readIndex(p.store, indexPath(fleet), label+":"+indexPath(fleet))
 	if published != nil {
 		previous.index, previous.Source = published, published.header.Source
 	}

@@ -28,7 +28,7 @@ func TestBranchHistory(t *testing.T) {
 			c.git("config", "user.name", "Release Bot")
 			c.git("config", "user.email", "bot@example.com")
 			second := c.publish(Branch{}, fleetOf(tenant("acme", configMap("a", "2")), retired("globex"), tenant("initech", claim("x"))))
-			expect(t, "old bytes", second.Plan.Changes[0].Old, twoTenants("1").Files[0].Data)
+			expect(t, "old bytes", second.Plans[0].Changes[0].Old, twoTenants("1").Files[0].Data)
 			expect(t, "files", c.files(), []string{".fleetgen/shop.index", "acme/configmap-a.yaml", "hydrator.metadata", "initech/persistentvolumeclaim-x.yaml"})
 			expect(t, "commit", c.git("log", "-1", "--format=%P|%an%n%B", "rendered"), first.Commit+"|Release Bot\n"+
 				"Render shop from "+git.Short(source)+": add initech; change acme; remove globex\n\n"+
@@ -86,7 +86,7 @@ func TestBranchKeepsWhatIsNotItsOwn(t *testing.T) {
 	refused(t, outcome, err, "does not own acme/configmap-mine.yaml")
 	outcome, err = c.try(Branch{}, selection(tenant("docs", claim("x")).at("README.md")))
 	refused(t, outcome, err, "in the way at README.md")
-	expect(t, "repairs", actions(c.publish(Branch{}, twoTenants("1")).Plan), []string{"~acme/configmap-a.yaml"})
+	expect(t, "repairs", actions(c.publish(Branch{}, twoTenants("1")).Plans[0]), []string{"~acme/configmap-a.yaml"})
 
 	c.commit("tenants/acme.yaml", "# changed")
 	c.publish(Branch{}, blog)

@@ -19,6 +19,8 @@ type Options struct {
 	WarnImmutable bool
 	// SkipChecks asks for the plan alone, with no findings about it.
 	SkipChecks bool
+	// Earlier are the plans of other fleets that go to the same output in this run.
+	Earlier []*Plan
 }
 
 // comparison is the state of one Compare.
@@ -52,7 +54,7 @@ func Compare(previous *Previous, result *compile.Result, options Options) (*Plan
 	}
 	findings, err := c.run()
 	if err != nil {
-		return nil, err
+		return nil, result.LabelError(err)
 	}
 	findings, _ = result.Rules.Apply(findings)
 	findings = result.Scrub(findings).Merge()
@@ -61,17 +63,34 @@ func Compare(previous *Previous, result *compile.Result, options Options) (*Plan
 			findings[i].File = c.layerOf(d.Tenants[0])
 		}
 	}
-	c.plan.Findings = findings
+	c.plan.Findings = result.Label(findings)
 	return c.plan, nil
 }
 
-// allowedPlan is Compare for a run that writes: findings with an error are its error.
-func allowedPlan(previous *Previous, result *compile.Result, options Options) (*Plan, error) {
-	plan, err := Compare(previous, result, options)
-	if err == nil && plan.Findings.HasErrors() {
-		return nil, plan.Findings
+// allowedPlans is Compare for a run that writes results to one output: findings with an error are its error.
+func allowedPlans(previous []*Previous, results []*compile.Result, options Options) (*Outcome, error) {
+	for i, result := range results {
+		plan, err := Compare(previous[i], result, options)
+		if err != nil {
+			return nil, err
+		}
+		options.Earlier = append(options.Earlier, plan)
 	}
-	return plan, err
+	outcome := &Outcome{Plans: options.Earlier}
+	if findings := outcome.Findings(); findings.HasErrors() {
+		return nil, findings
+	}
+	return outcome, nil
+}
+
+// neighbours returns the indexes of the other fleets, as they are and as this run leaves them.
+func (c *comparison) neighbours() ([]*index, error) {
+	stored, err := c.otherFleets()
+	all := slices.Clone(stored)
+	for _, plan := range c.options.Earlier {
+		all = append(all, plan.next)
+	}
+	return all, err
 }
 
 func (c *comparison) run() (diag.List, error) {

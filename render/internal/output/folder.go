@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
+	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/git"
 	"github.com/fleetgen/fleetgen/render/internal/staging"
 )
@@ -16,7 +17,7 @@ import (
 // Folder is an output on disk.
 type Folder struct {
 	Dir string
-	// Fleet is the fleet's own folder, which the output must not write into.
+	// Fleet is the folder of the fleet, or of several. The output must not write into their source.
 	Fleet        string
 	AllowRemoval bool
 	// Waiting, if set, is called before waiting for another run to finish.
@@ -25,7 +26,8 @@ type Folder struct {
 
 // Outcome is what a run did.
 type Outcome struct {
-	Plan *Plan
+	// Plans has a plan for each result.
+	Plans []*Plan
 
 	// Commit is the branch's tip afterwards, and Committed says that it is new.
 	Commit    string
@@ -34,43 +36,45 @@ type Outcome struct {
 	LocalBranchErr error
 }
 
+// Findings returns the findings of all plans.
+func (o *Outcome) Findings() (findings diag.List) {
+	for _, plan := range o.Plans {
+		findings = append(findings, plan.Findings...)
+	}
+	return findings
+}
+
 // Check refuses a folder whose files would mix with the fleet's source.
-func (f Folder) Check() error {
+func (f Folder) Check() error { return f.checkApart(&compile.Result{}) }
+
+func (f Folder) checkApart(result *compile.Result) error {
 	if f.Fleet == "" {
 		return nil
 	}
-	dir := realPath(f.Dir)
-	if inside, ok := within(realPath(f.Fleet), dir); ok && inside == "." {
+	dir, fleet := realPath(f.Dir), realPath(filepath.Join(f.Fleet, result.Dir))
+	if dir == fleet {
 		return fmt.Errorf("the output %s is the fleet itself: name a folder of its own, such as out", f.Dir)
 	}
-	for _, source := range git.SourceFolders() {
-		if _, ok := within(realPath(filepath.Join(f.Fleet, source)), dir); ok {
+	for _, source := range append(git.SourceFolders(), result.SharedFolders()...) {
+		actual := realPath(filepath.Join(fleet, source))
+		if _, ok := within(actual, dir); ok {
 			return fmt.Errorf("the output %s is in the fleet's %s/, where it would be read as source: name another folder, such as out", f.Dir, source)
 		}
-	}
-	return nil
-}
-
-// checkFiles is Check for an output that holds the fleet.
-func (f Folder) checkFiles(files []compile.File) error {
-	fleet, holdsFleet := within(realPath(f.Dir), realPath(f.Fleet))
-	for i := 0; f.Fleet != "" && holdsFleet && i < len(files); i++ {
-		rest, inFleet := strings.CutPrefix(files[i].Path, fleet+"/")
-		if top, _, _ := strings.Cut(rest, "/"); inFleet && slices.Contains(git.SourceFolders(), top) {
-			return fmt.Errorf("%s in the output is in the fleet's %s/: change app.path, or name another folder", files[i].Path, top)
+		inOutput, ok := within(dir, actual)
+		if i := slices.IndexFunc(result.Files, func(file compile.File) bool { return ok && strings.HasPrefix(file.Path, inOutput+"/") }); i >= 0 {
+			return fmt.Errorf("%s in the output is in the fleet's %s/: change app.path, or name another folder", result.Files[i].Path, source)
 		}
 	}
 	return nil
 }
 
-// Write brings the folder up to date with a result that has no errors. If the
+// Write brings the folder up to date with results that have no errors. If a
 // comparison finds errors, it writes nothing and returns them.
-func (f Folder) Write(ctx context.Context, result *compile.Result) (*Outcome, error) {
-	if err := f.Check(); err != nil {
-		return nil, err
-	}
-	if err := f.checkFiles(result.Files); err != nil {
-		return nil, err
+func (f Folder) Write(ctx context.Context, results ...*compile.Result) (*Outcome, error) {
+	for _, result := range results {
+		if err := f.checkApart(result); err != nil {
+			return nil, err
+		}
 	}
 	if err := os.MkdirAll(f.Dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the output folder %s: %w", f.Dir, systemCause(err))
@@ -81,16 +85,18 @@ func (f Folder) Write(ctx context.Context, result *compile.Result) (*Outcome, er
 	}
 	defer unlock()
 
-	store := &folderStore{dir: f.Dir}
-	previous, err := store.open(result.Fleet)
-	if err != nil {
-		return nil, err
+	stores, previous := make([]folderStore, len(results)), make([]*Previous, len(results))
+	for i, result := range results {
+		stores[i].dir = f.Dir
+		if previous[i], err = stores[i].open(result.Fleet); err != nil {
+			return nil, err
+		}
 	}
-	plan, err := allowedPlan(previous, result, Options{AllowRemoval: f.AllowRemoval, WarnImmutable: true})
-	if err != nil {
-		return nil, err
+	outcome, err := allowedPlans(previous, results, Options{AllowRemoval: f.AllowRemoval, WarnImmutable: true})
+	for i := 0; err == nil && i < len(stores); i++ {
+		err = stores[i].apply(ctx, outcome.Plans[i])
 	}
-	return &Outcome{Plan: plan}, store.apply(ctx, plan)
+	return outcome, err
 }
 
 // realPath resolves the links in as much of a path as exists.

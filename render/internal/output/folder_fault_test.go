@@ -108,7 +108,7 @@ func TestConcurrentRunsTakeTurns(t *testing.T) {
 		one := tenant(fmt.Sprint("t", i), configMap("a", "1")).sharing(clusterRole("1"))
 		all = append(all, one)
 		runs.Go(func() {
-			if outcome, err := (Folder{Dir: dir}).Write(t.Context(), selection(one)); err != nil || outcome.Plan.Findings != nil {
+			if outcome, err := (Folder{Dir: dir}).Write(t.Context(), selection(one)); err != nil || outcome.Plans[0].Findings != nil {
 				t.Error(outcome, err)
 			}
 		})

@@ -47,7 +47,7 @@ func TestFolderRepairsHandEdits(t *testing.T) {
 	writeFile(t, dir, "acme/configmap-a.yaml", want["acme/configmap-a.yaml"]+"#")
 	writeFile(t, dir, "acme/configmap-b.yaml", "")
 	must(t, os.RemoveAll(filepath.Join(dir, "eu")))
-	expect(t, "findings", render(t, dir, twoTenants("1")).Plan.Findings, nil)
+	expect(t, "findings", render(t, dir, twoTenants("1")).Plans[0].Findings, nil)
 	expect(t, "output", contents(t, dir), want)
 }
 
@@ -68,7 +68,7 @@ func TestFolderAdoptsIdenticalFiles(t *testing.T) {
 	render(t, dir, twoTenants("1"))
 	want := contents(t, dir)
 	must(t, os.RemoveAll(filepath.Join(dir, indexFolder)))
-	expect(t, "changes", render(t, dir, twoTenants("1")).Plan.Changes, nil)
+	expect(t, "changes", render(t, dir, twoTenants("1")).Plans[0].Changes, nil)
 	expect(t, "output", contents(t, dir), want)
 }
 

@@ -87,7 +87,7 @@ func splitDeletes(plan *Plan) (first, last []string) {
 
 func (w folderWriter) removeTemporaryFiles() error {
 	for name := range w.temporaryFiles.Range {
-		if err := w.root.Remove(name.(string)); err != nil {
+		if err := w.root.Remove(name.(string)); err != nil && !errors.Is(err, fs.ErrNotExist) { // another fleet of the run may have been first
 			return w.failure("delete", name.(string), err)
 		}
 	}

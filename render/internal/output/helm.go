@@ -93,7 +93,7 @@ func (c *comparison) sharedCharts() (findings diag.List) {
 		return nil
 	}
 	// For a fleet with charts, releaseCollisions reports an index that cannot be read.
-	fleets, _ := c.otherFleets()
+	fleets, _ := c.neighbours()
 	for _, other := range fleets {
 		if folders := append(chartsHolding(c.plan.next, other), chartsHolding(other, c.plan.next)...); folders != nil {
 			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "the fleet %q also has files in %s, but a folder for \"deployer: helm\" cannot be shared", other.header.Fleet, somePaths(folders)).

@@ -48,7 +48,7 @@ func (c *comparison) ownershipConflicts() (diag.List, error) {
 
 // otherOwner names the other fleet that owns a path, if one does.
 func (c *comparison) otherOwner(path string) (string, error) {
-	fleets, err := c.otherFleets()
+	fleets, err := c.neighbours()
 	for _, other := range fleets {
 		if _, owned := other.find(path); owned {
 			return other.header.Fleet, nil

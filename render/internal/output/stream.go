@@ -13,17 +13,24 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
-// StreamFiles returns a result's objects in apply order: what cluster
+// StreamFiles returns the objects of some results in apply order: what cluster
 // administrators apply, then each tenant, then the objects that sync them. It
 // leaves out rollback and delete hooks, which a plain apply would run at once.
-func StreamFiles(result *compile.Result) []compile.File {
+func StreamFiles(results ...*compile.Result) (files []compile.File) {
+	for _, result := range results {
+		files = append(files, streamFilesOf(result)...)
+	}
+	slices.SortStableFunc(files, func(a, b compile.File) int { return cmp.Compare(stage(a.Path), stage(b.Path)) })
+	return files
+}
+
+func streamFilesOf(result *compile.Result) []compile.File {
 	x := indexOf(result)
 	files := slices.DeleteFunc(slices.Clone(result.Files), func(file compile.File) bool {
 		return file.IsWrapper() || isRollbackOrDeleteHook(file)
 	})
 	slices.SortFunc(files, func(a, b compile.File) int {
 		return cmp.Or(
-			cmp.Compare(stage(a.Path), stage(b.Path)),
 			cmp.Compare(x.folderOf(a.Path, a.Tenants), x.folderOf(b.Path, b.Tenants)),
 			cmp.Compare(path.Base(a.Path), path.Base(b.Path)),
 			cmp.Compare(a.Path, b.Path), // a hook comes before the object of the same name

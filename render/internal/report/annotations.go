@@ -19,6 +19,7 @@ func (p Printer) GitHub(w io.Writer, findings diag.List) error {
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	out := bufio.NewWriter(w)
 	for _, d := range annotationOrder(findings) {
+		d = fromRoot(d)
 		fmt.Fprintf(out, "::%s ", d.Severity)
 		if d.File != "" {
 			fmt.Fprintf(out, "file=%s,%s", property.Replace(Safe(p.inRepository(d.File))), lineAndColumn(d.Pos, "line=%d,", "col=%d,"))
@@ -36,6 +37,7 @@ func (p Printer) Azure(w io.Writer, findings diag.List) error {
 	property := strings.NewReplacer("%", "%AZP25", ";", "%3B", "]", "%5D")
 	out := bufio.NewWriter(w)
 	for _, d := range annotationOrder(findings) {
+		d = fromRoot(d)
 		fmt.Fprintf(out, "##vso[task.logissue type=%s;", d.Severity)
 		if d.File != "" {
 			fmt.Fprintf(out, "sourcepath=%s;%s", property.Replace(Safe(p.inRepository(d.File))), lineAndColumn(d.Pos, "linenumber=%d;", "columnnumber=%d;"))

@@ -35,6 +35,8 @@ type page struct {
 	Cohorts  []pageCohort  `json:"cohorts,omitempty"`
 	Changes  []pageChange  `json:"changes,omitempty"`
 	Preview  *page         `json:"preview,omitempty"`
+	// Fleets take the place of all else, in a run over several.
+	Fleets []*page `json:"fleets,omitempty"`
 }
 
 type pageAudience struct {
@@ -69,26 +71,38 @@ type pageCohort struct {
 
 // DiffHTML writes a report as one page that needs no other file.
 func DiffHTML(w io.Writer, r *diff.Report) error {
-	p := newPage(r, "")
-	if !r.Failed {
-		p.Summary = Safe("Compared with " + r.Baseline + ".")
-	}
-	if r.Preview != nil {
-		p.Preview = newPage(r.Preview, "preview-")
-		p.Preview.Headline, p.Preview.Summary = "Preview: "+headline(r.Preview), Safe(previewSummary(r.Preview))
-	}
+	return writePage(w, newPageWithPreview(r, ""), reportTitle(r))
+}
+
+func reportTitle(r *diff.Report) string {
+	return Safe(strings.TrimPrefix(r.Fleet+": "+headline(r), ": "))
+}
+
+func writePage(w io.Writer, p *page, title string) error {
 	data, err := json.Marshal(p) // escapes "<", so no text can end the script element
 	if err != nil {
 		return err
 	}
-	title := html.EscapeString(Safe(strings.TrimPrefix(r.Fleet+": "+headline(r), ": ")))
-	_, err = strings.NewReplacer("{{title}}", title, "{{style}}", pageCSS, "{{script}}", pageScript, "{{data}}", string(data)).WriteString(w, pageHTML)
+	_, err = strings.NewReplacer("{{title}}", html.EscapeString(title), "{{style}}", pageCSS, "{{script}}", pageScript, "{{data}}", string(data)).WriteString(w, pageHTML)
 	return err
+}
+
+func newPageWithPreview(r *diff.Report, id string) *page {
+	p := newPage(r, id)
+	if !r.Failed {
+		p.Summary = Safe("Compared with " + r.Baseline + ".")
+	}
+	if r.Preview != nil {
+		p.Preview = newPage(r.Preview, id+"preview-")
+		p.Preview.Headline, p.Preview.Summary = "Preview: "+headline(r.Preview), Safe(previewSummary(r.Preview))
+	}
+	return p
 }
 
 func newPage(r *diff.Report, id string) *page {
 	p := &page{ID: id, Notes: safeAll(r.Notes), Risks: pageRisks(r), Tenants: pageTenants(r), Changes: pageChanges(r.Entries, id)}
 	for _, d := range r.Diagnostics {
+		d = fromRoot(d)
 		finding := pageFinding{d.Severity, d.Code, Safe(d.String()), nil, listedAudience(d.Tenants)}
 		d.Tenants = nil // the page lists them as links
 		finding.Lines = safeLines(summary(d))

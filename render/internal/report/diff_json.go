@@ -15,6 +15,7 @@ import (
 
 type jsonDiff struct {
 	Fleet       string        `json:"fleet,omitempty"`
+	FleetDir    string        `json:"fleetDir,omitempty"`
 	Baseline    string        `json:"baseline,omitempty"`
 	Notes       []string      `json:"notes,omitempty"`
 	Held        []output.Held `json:"held,omitempty"`
@@ -86,7 +87,7 @@ type jsonTenant struct {
 func DiffJSON(w io.Writer, r *diff.Report) error { return WriteJSON(w, newJSONDiff(r)) }
 
 func newJSONDiff(r *diff.Report) jsonDiff {
-	out := jsonDiff{Fleet: r.Fleet, Baseline: r.Baseline, Notes: r.Notes, Held: r.Held, Diagnostics: append(diag.List{}, r.Diagnostics...), Changes: []jsonChange{}}
+	out := jsonDiff{Fleet: r.Fleet, FleetDir: r.Dir, Baseline: r.Baseline, Notes: r.Notes, Held: r.Held, Diagnostics: append(diag.List{}, r.Diagnostics...), Changes: []jsonChange{}}
 	if !r.Failed {
 		out.Summary = &jsonSummary{
 			len(r.Tenants), r.Count(diff.Added), r.Count(diff.Removed), r.Count(diff.Changed), r.Files, r.Restarts,

@@ -132,7 +132,7 @@ func markdownFindings(findings diag.List, severity diag.Severity) (items []strin
 		if len(items) == findingsInMarkdown {
 			return append(items, fmt.Sprintf("- and %d more, which the job's log has\n", findings.Count(severity)-len(items)))
 		}
-		items = append(items, markdownFinding(d))
+		items = append(items, markdownFinding(fromRoot(d)))
 	}
 	return items
 }

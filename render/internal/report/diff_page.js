@@ -4,7 +4,7 @@
 // The history entry holds the reader's place in it, so that Back and reload restore it.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const reports = [data, data.preview].filter(Boolean);
+const reports = (data.fleets ?? [data]).flatMap((r) => [r, r.preview]).filter(Boolean);
 const tenantByName = new Map(reports.toReversed().flatMap((r) => r.tenants ?? []).map((t) => [t.name, t]));
 const main = document.querySelector("main");
 const boxes = { tenant: document.getElementById("tenant"), q: document.getElementById("search") };
@@ -77,7 +77,7 @@ function stressed(text, other) {
 
 // narrow returns an item with only the tenants that the filter and the search leave it, or
 // nothing. Each search term must be in the item's texts as a tenant gets them, or describe that tenant.
-function narrow(item, texts, { names, terms }) {
+function narrow(item, texts, { names, terms, byName }) {
   texts = texts.filter(Boolean);
   const group = item.who?.match(/ in (.+ \(\w+\))/)?.[1]; // the rest of "who" may name tenants that do not get it
   const common = [...texts, item.rare && "rare", group].filter(Boolean).join(" ").replace(/\n(\w+)\n/g, (_, name) => gapName(name)).toLowerCase();
@@ -88,9 +88,9 @@ function narrow(item, texts, { names, terms }) {
     const own = [tenant.name, tenant.namespace, tenant.cluster, tenant.wave, filled(varying, tenant, item)].join(" ").toLowerCase();
     return missing.every((term) => (tenantByName.has(term) ? term === tenant.name : own.includes(term)));
   };
-  const tenants = item.tenants.filter((name) => (!names || names.has(name)) && (!missing.length || matches(tenantByName.get(name))));
+  const tenants = item.tenants.filter((name) => (!names || names.has(name)) && (!missing.length || matches(byName.get(name))));
   if (tenants.length === item.tenants.length) return item;
-  return tenants.length > 0 && { ...item, tenants, who: plural(tenants.length, "tenant"), narrowed: true };
+  return tenants.length > 0 && { ...item, tenants, who: plural(tenants.length, "tenant"), narrowed: true, only: soleTenant(tenants, byName) };
 }
 
 // narrowChanges lists a folded change on its own if only it is left.
@@ -103,13 +103,15 @@ function narrowChanges(changes = [], filter) {
   });
 }
 
-function currentFilter() {
+// Fleets may have tenants of one name in different namespaces, so a report's own come first.
+function currentFilter(report) {
+  const byName = new Map([...tenantByName, ...(report.tenants ?? []).map((t) => [t.name, t])]);
   const typed = (view.tenant ?? "").trim().toLowerCase();
   const cohort = reports.flatMap((r) => r.cohorts ?? []).find((c) => c.id === view.cohort);
   const chosen = tenantByName.has(typed) ? [typed] : typed ? [...tenantByName.keys()].filter((name) => name.toLowerCase().includes(typed)) : cohort?.tenants;
-  return { names: chosen && new Set(chosen), tenant: soleTenant(chosen), terms: (view.q ?? "").toLowerCase().split(/\s+/).filter(Boolean) };
+  return { names: chosen && new Set(chosen), tenant: soleTenant(chosen, byName), byName, terms: (view.q ?? "").toLowerCase().split(/\s+/).filter(Boolean) };
 }
-const soleTenant = (names) => (names?.length === 1 ? tenantByName.get(names[0]) : undefined);
+const soleTenant = (names, byName) => (names?.length === 1 ? byName.get(names[0]) : undefined);
 
 // Changes
 
@@ -145,7 +147,7 @@ function drawWho({ who, tenants = [] }) {
 
 function drawVariant(change, variant, tenant) {
   const caption = !tenant && change.hasChoice && el("div.caption", el("span.faint", variant.label), drawWho(variant), variant.rare && tag("rare", "rare"));
-  const fill = (text) => filled(text, tenant ?? (variant.narrowed && soleTenant(variant.tenants)), variant);
+  const fill = (text) => filled(text, tenant ?? variant.only, variant);
   if (variant.remark) return el("div.variant", caption, el("div.remark.faint", variant.remark));
   if (caption && variant.inline) {
     const [from, to] = variant.inline.map(fill);
@@ -172,7 +174,7 @@ function folding(node, id, open, fill) {
 function drawChange(change, filter) {
   const { id, variants } = change;
   const tenants = [...new Set(variants.flatMap((v) => v.tenants ?? []))].sort();
-  const tenant = filter.tenant ?? (change.narrowed && soleTenant(tenants));
+  const tenant = filter.tenant ?? (change.narrowed && soleTenant(tenants, filter.byName));
   const text = (value) => words(filled(value, tenant, variants[0]));
   const who = variants.length === 1 ? variants[0].who : change.narrowed ? plural(tenants.length, "tenant") : change.who;
   const rare = change.rare || variants.every((v) => v.rare);
@@ -225,7 +227,7 @@ function drawFinding(finding) {
 }
 
 function drawRisk(risk, tenant) {
-  const text = (value) => words(filled(value, tenant ?? (risk.narrowed && soleTenant(risk.tenants))));
+  const text = (value) => words(filled(value, tenant ?? risk.only));
   const detail = ((tenant || risk.narrowed) && risk.uncounted) || risk.detail;
   return el("div.alert", el("span", tag(risk.hazard, risk.hazard === "rare" ? "rare" : risk.severe ? "severe" : "")),
     el("span", el("b", text(risk.object)), risk.object && detail && ": ", text(detail)), drawWho(risk));
@@ -279,7 +281,7 @@ function drawReport(report, filter) {
   const listFindings = (severity, title, size) => findings[severity].length > 0 &&
     section(`${severity}s`, title, "", paged(el("div.card"), report.id + severity, findings[severity], size, severity, drawFinding));
   return [
-    el("p.faint", report.summary, " ", filtered && report === data && link({}, "Show everything")),
+    el("p.faint", report.summary, " ", filtered && report === reports[0] && link({}, "Show everything")),
     report.notes?.map((note) => el("p.note", note)),
     names && !tenant ? el("div", el("h2", names.size ? plural(names.size, "tenant") : "No tenant has such a name"), el("div.names", [...names].map(tenantLink))) :
       !terms.length && drawTiles(report, tenant, findings),
@@ -299,10 +301,14 @@ function show() {
   view = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   place = history.state ?? { shown: {}, open: {} };
   for (const [key, box] of Object.entries(boxes)) if (box !== typingIn) box.value = view[key] ?? "";
-  const filter = currentFilter();
-  main.replaceChildren(el("div", drawReport(data, filter)),
-    data.preview ? el("section.preview", set(el("h2", data.preview.headline), { id: "preview" }), drawReport(data.preview, filter)) : "");
-  document.getElementById("skip").href = address({ ...view, at: data.changes || !data.preview ? "changes" : "preview" });
+  const anchor = (report) => report.id.slice(0, -1);
+  main.replaceChildren(...reports.map((report) => {
+    const body = drawReport(report, currentFilter(report));
+    return report === data ? el("div", body) :
+      el(anchor(report).endsWith("preview") ? "section.preview" : "section.fleet", set(el("h2.title", report.headline), { id: anchor(report) }), body);
+  }));
+  const first = reports.find((r) => r.changes) ?? reports.at(-1);
+  document.getElementById("skip").href = address({ ...view, at: first === data ? "changes" : anchor(first) });
   const target = document.getElementById(view.at);
   target?.classList.add("target");
   if (target && place.scroll === undefined) target.scrollIntoView();

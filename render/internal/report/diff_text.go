@@ -24,17 +24,22 @@ const (
 	widestColumn = 48
 )
 
-// DiffText writes a report for a terminal. Its diagnostics are left to Text.
-func (p Printer) DiffText(w io.Writer, r *diff.Report) error {
+// DiffText writes reports for a terminal. Their diagnostics are left to Text.
+func (p Printer) DiffText(w io.Writer, reports ...*diff.Report) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintln(out, p.styled(styleMessage, Safe(strings.TrimPrefix(r.Fleet+": "+headline(r), ": "))))
-	if !r.Failed {
-		fmt.Fprintln(out, p.styled(styleFaint, Safe("compared with "+r.Baseline)))
-	}
-	p.writeComparison(out, r)
-	if r.Preview != nil {
-		if err := p.writePreview(out, r.Preview); err != nil {
-			return err
+	for i, r := range reports {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, p.styled(styleMessage, reportTitle(r)))
+		if !r.Failed {
+			fmt.Fprintln(out, p.styled(styleFaint, Safe("compared with "+r.Baseline)))
+		}
+		p.writeComparison(out, r)
+		if r.Preview != nil {
+			if err := p.writePreview(out, r.Preview); err != nil {
+				return err
+			}
 		}
 	}
 	return out.Flush()

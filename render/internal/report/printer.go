@@ -14,6 +14,10 @@ import (
 type Printer struct {
 	// Source is the fleet, for excerpts. Without it there are none.
 	Source fs.FS
+	// Sources take its place for the findings of several fleets, by folder.
+	Sources map[string]fs.FS
+	// Dir leads from the working folder to where positions start, for text.
+	Dir string
 	// Color turns on terminal colours in text.
 	Color bool
 	// Root is the fleet's path inside its repository, where CI hosts look for files.
@@ -46,9 +50,13 @@ func details(d diag.Diagnostic) []string {
 	if d.Hint != "" {
 		entries = append(entries, "hint: "+d.Hint)
 	}
-	if len(d.Tenants) > 0 {
-		entries = append(entries, fmt.Sprintf("affects %s: %s",
-			diag.Plural(len(d.Tenants), "tenant"), diag.Some(d.Tenants, tenantsNamed)))
+	switch count, names := diag.Plural(len(d.Tenants), "tenant"), diag.Some(d.Tenants, tenantsNamed); {
+	case len(d.Tenants) > 0 && d.Fleet != "":
+		entries = append(entries, fmt.Sprintf("affects %s of fleet %s: %s", count, d.Fleet, names))
+	case len(d.Tenants) > 0:
+		entries = append(entries, fmt.Sprintf("affects %s: %s", count, names))
+	case d.Fleet != "":
+		entries = append(entries, "in fleet "+d.Fleet)
 	}
 	return entries
 }
@@ -56,6 +64,19 @@ func details(d diag.Diagnostic) []string {
 // summary is a finding's message and details, for a host that shows the source itself.
 func summary(d diag.Diagnostic) string {
 	return strings.Join(append([]string{d.Message}, details(d)...), "\n")
+}
+
+// fromRoot makes a finding's positions start at the folder of the run, also if that holds several fleets.
+func fromRoot(d diag.Diagnostic) diag.Diagnostic {
+	return d.Located(func(file string) string { return file })
+}
+
+// fromHere turns a finding's file into the path that the user can open.
+func (p Printer) fromHere(file string) string {
+	if p.Dir == "" || isAbsolute(file) {
+		return file
+	}
+	return path.Join(filepath.ToSlash(p.Dir), file)
 }
 
 // inRepository turns a finding's file into the path that a CI host knows.

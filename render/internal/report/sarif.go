@@ -76,6 +76,7 @@ func (p Printer) SARIF(w io.Writer, findings diag.List) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "fleetgen", p.Version, []sarifRule{}
 	for _, d := range findings {
+		d = fromRoot(d)
 		index := slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == d.Code })
 		if index < 0 {
 			index, driver.Rules = len(driver.Rules), append(driver.Rules, newSARIFRule(d.Code))

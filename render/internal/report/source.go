@@ -26,9 +26,11 @@ func newSourceLines(fsys fs.FS, findings diag.List) *sourceLines {
 	return s
 }
 
-// line returns the text at pos, unless it is secret, missing or blank.
-func (s *sourceLines) line(pos diag.Pos) (string, bool) {
+// line returns the text at pos, or "" if it is secret, missing or blank.
+func (s *sourceLines) line(pos diag.Pos) string {
 	line, ok := s.source.Line(pos)
-	line = strings.TrimRight(line, "\r ")
-	return line, ok && strings.TrimSpace(line) != "" && !s.withheld[diag.Pos{File: pos.File, Line: pos.Line}]
+	if !ok || strings.TrimSpace(line) == "" || s.withheld[pos.WholeLine()] {
+		return ""
+	}
+	return strings.TrimRight(line, "\r ")
 }

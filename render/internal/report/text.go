@@ -37,17 +37,21 @@ func severityStyle(severity diag.Severity) style {
 // Text writes findings for a person, with an empty line between two.
 func (p Printer) Text(w io.Writer, findings diag.List) error {
 	out := bufio.NewWriter(w)
-	source := newSourceLines(p.Source, findings)
+	sources := map[string]*sourceLines{"": newSourceLines(p.Source, findings)}
 	for i, d := range findings {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		p.writeFinding(out, d, source)
+		if sources[d.FleetDir] == nil {
+			sources[d.FleetDir] = newSourceLines(p.Sources[d.FleetDir], findings)
+		}
+		p.writeFinding(out, d.Located(p.fromHere), sources[d.FleetDir].line(d.Pos))
 	}
 	return out.Flush()
 }
 
-func (p Printer) writeFinding(out io.Writer, d diag.Diagnostic, source *sourceLines) {
+// writeFinding quotes the line, unless it is "".
+func (p Printer) writeFinding(out io.Writer, d diag.Diagnostic, line string) {
 	accent := severityStyle(d.Severity)
 	number := strconv.Itoa(d.Line)
 	margin := strings.Repeat(" ", len(number)+1)
@@ -59,7 +63,7 @@ func (p Printer) writeFinding(out io.Writer, d diag.Diagnostic, source *sourceLi
 	if d.File != "" {
 		fmt.Fprintf(out, "%s%s %s\n", margin, p.styled(styleFrame, "-->"), Safe(d.String()))
 	}
-	if line, ok := source.line(d.Pos); ok {
+	if line != "" {
 		shown, caret := excerpt(line, d.Column)
 		bar := p.styled(styleFrame, "|")
 		fmt.Fprintf(out, "%s %s\n", margin, bar)

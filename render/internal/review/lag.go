@@ -10,7 +10,7 @@ import (
 // noteLag adds a note if the diff shows more than the work tree's own changes. That
 // happens when the branch was not rendered from the commit that they start from.
 func (b *baseline) noteLag(ctx context.Context, source string) error {
-	ahead, _, err := b.repo.Behind(ctx, "HEAD", source)
+	ahead, _, err := b.repo.Behind(ctx, "HEAD", source, b.current.SharedFolders()...)
 	if err != nil {
 		return err
 	}
@@ -21,7 +21,7 @@ func (b *baseline) noteLag(ctx context.Context, source string) error {
 	if base == "" || base == source {
 		return err
 	}
-	switch behind, known, err := b.repo.Behind(ctx, source, base); {
+	switch behind, known, err := b.repo.Behind(ctx, source, base, b.current.SharedFolders()...); {
 	case err != nil:
 		return err
 	case !known:

@@ -6,6 +6,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,29 +39,47 @@ type Options struct {
 	AllowRemoval bool
 }
 
-// Diff compares the work tree with a baseline. If mistakes in the fleet prevent
+// Diff compares each fleet in the work tree with its baseline. If mistakes prevent
 // that, the report is Failed and holds them, so that it can still be posted.
-func Diff(ctx context.Context, w *workspace.Workspace, options Options) (*diff.Report, error) {
-	result, err := w.Compile(ctx, w.Files, options.Compile)
+func Diff(ctx context.Context, g *workspace.Group, options Options) ([]*diff.Report, error) {
+	results, err := g.Compile(ctx, options.Compile)
 	if err != nil {
-		return Failed("", err)
+		report, err := Failed("", err)
+		return []*diff.Report{report}, err
 	}
+	reports, plans := make([]*diff.Report, len(results)), map[string][]*output.Plan{}
+	for i, result := range results {
+		base := &baseline{Options: options, workspace: g.Of(result), current: result}
+		if reports[i], err = base.compare(ctx, plans); err != nil {
+			return nil, err
+		}
+		for r := reports[i]; r != nil; r = r.Preview {
+			r.Dir, r.Diagnostics = result.Dir, result.Label(r.Diagnostics)
+		}
+	}
+	return reports, nil
+}
+
+// compare adds its plan to those of the other fleets, which are kept by output.
+func (b *baseline) compare(ctx context.Context, plans map[string][]*output.Plan) (*diff.Report, error) {
+	result := b.current
 	if len(result.Files) == 0 && result.Diagnostics.HasErrors() {
 		return Failed(result.Fleet, result.Diagnostics)
 	}
-	base := &baseline{Options: options, workspace: w, current: result}
-	defer base.close()
-	if err := base.open(ctx); err != nil {
+	defer b.close()
+	if err := b.open(ctx); err != nil {
 		return Failed(result.Fleet, err)
 	}
-	plan, err := output.Compare(base.previous, result, output.Options{AllowRemoval: options.AllowRemoval, WarnImmutable: options.Dir != ""})
+	place := cmp.Or(b.Dir, b.Branch, result.Branch)
+	plan, err := output.Compare(b.previous, result, output.Options{AllowRemoval: b.AllowRemoval, WarnImmutable: b.Dir != "", Earlier: plans[place]})
 	if err != nil {
 		return Failed(result.Fleet, err)
 	}
+	plans[place] = append(plans[place], plan)
 	report := diff.Compare(result, plan, slices.Concat(result.Diagnostics, plan.Findings).Merge())
-	report.Baseline, report.Notes = base.label, slices.Concat(base.notes, report.Notes, output.DescribeHolds(plan.Held))
+	report.Baseline, report.Notes = b.label, slices.Concat(b.notes, report.Notes, output.DescribeHolds(plan.Held))
 	report.Held = plan.Held
-	if err := base.addPreview(ctx, report); err != nil {
+	if err := b.addPreview(ctx, report); err != nil {
 		return nil, err
 	}
 	noteFailedTenants(report, result)

@@ -92,9 +92,9 @@ func (f testFleet) diff(options Options) *diff.Report {
 	w, err := workspace.Find(f.dir)
 	f.must(err)
 	options.WorkDir = f.dir
-	report, err := Diff(f.t.Context(), w, options)
+	reports, err := Diff(f.t.Context(), workspace.Alone(w), options)
 	f.must(err)
-	return report
+	return reports[0]
 }
 
 func wantNote(t *testing.T, report *diff.Report, words string) {

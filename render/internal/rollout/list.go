@@ -23,14 +23,38 @@ type ListOptions struct {
 	Publication
 }
 
-// List returns tenants in the order of a rollout. It refuses a selection with
-// errors, because a pipeline would take a short list for the whole.
-func List(ctx context.Context, w *workspace.Workspace, options ListOptions) (*Listing, error) {
+// List returns tenants by fleet, and then in the order of a rollout. It refuses a selection
+// with errors, because a pipeline would take a short list for the whole.
+func List(ctx context.Context, g *workspace.Group, options ListOptions) (*Listing, error) {
+	options.Compile.SkipFiles = len(options.ChangedSince) == 0
+	results, err := g.Compile(ctx, options.Compile)
+	if err != nil {
+		return nil, err
+	}
+	var errs diag.List
+	for _, result := range results {
+		errs = append(errs, result.Diagnostics[:result.Diagnostics.Count(diag.Error)]...)
+	}
+	if errs != nil {
+		return nil, errs
+	}
+	all := &Listing{Tenants: []Listed{}}
+	for _, result := range results {
+		listing, err := listFleet(ctx, g.Of(result), result, options)
+		if err != nil || !g.IsSeveral() {
+			return listing, result.LabelError(err)
+		}
+		all.add(listing, result.Fleet, result.Dir)
+	}
+	return all, nil
+}
+
+func listFleet(ctx context.Context, w *workspace.Workspace, result *compile.Result, options ListOptions) (*Listing, error) {
 	f, err := w.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
-	listing, err := listSelected(ctx, w, f, options)
+	listing, err := listSelected(ctx, w, f, result, options)
 	if err != nil || !options.Pending {
 		return listing, err
 	}
@@ -46,15 +70,8 @@ func List(ctx context.Context, w *workspace.Workspace, options ListOptions) (*Li
 	return listing, nil
 }
 
-func listSelected(ctx context.Context, w *workspace.Workspace, f *fleet.Fleet, options ListOptions) (*Listing, error) {
-	options.Compile.SkipFiles = len(options.ChangedSince) == 0
-	result, err := w.Compile(ctx, w.Files, options.Compile)
-	switch {
-	case err != nil:
-		return nil, err
-	case result.Diagnostics.HasErrors():
-		return nil, slices.DeleteFunc(result.Diagnostics, func(d diag.Diagnostic) bool { return d.Severity != diag.Error })
-	case len(options.ChangedSince) == 0:
+func listSelected(ctx context.Context, w *workspace.Workspace, f *fleet.Fleet, result *compile.Result, options ListOptions) (*Listing, error) {
+	if len(options.ChangedSince) == 0 {
 		return listingOf(f, result), nil
 	}
 

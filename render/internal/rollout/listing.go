@@ -11,7 +11,9 @@ import (
 // Listing is tenants in the order of a rollout: by wave, those with none last,
 // and then by name. Its JSON form is a public format.
 type Listing struct {
+	// A listing is of one fleet, or else made of the parts for several.
 	fleet *fleet.Fleet
+	parts []*Listing
 
 	Tenants []Listed `json:"tenants"`
 	// Removed are the places that tenants have left, for good or for another.
@@ -26,6 +28,10 @@ type Listing struct {
 
 // Listed is a tenant and where it runs.
 type Listed struct {
+	// Fleet and FleetDir are set in a run over several fleets.
+	Fleet    string `json:"fleet,omitempty"`
+	FleetDir string `json:"fleetDir,omitempty"`
+
 	Name      string            `json:"name"`
 	Cluster   string            `json:"cluster"`
 	Namespace string            `json:"namespace"`
@@ -51,6 +57,17 @@ type Object struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
+}
+
+// add makes one fleet's listing a part of that of several.
+func (l *Listing) add(part *Listing, name, dir string) {
+	for _, tenants := range [][]Listed{part.Tenants, part.Removed} {
+		for i := range tenants {
+			tenants[i].Fleet, tenants[i].FleetDir = name, dir
+		}
+	}
+	l.parts, l.Tenants, l.Removed = append(l.parts, part), append(l.Tenants, part.Tenants...), append(l.Removed, part.Removed...)
+	l.AdminFolders, l.Notes = append(l.AdminFolders, part.AdminFolders...), append(l.Notes, inFleet(name, part.Notes)...)
 }
 
 // listingOf returns every selected tenant that is not retired.

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -14,9 +15,10 @@ const mostJobs = 256
 
 // Job is one leg of a matrix. Each value is a name that the fleet has checked,
 // so none can hold a quote, a macro or an expression; tags, which can, are left
-// out. A batch has only Name, Wave and Tenants.
+// out. A batch has only Name, Fleet, Wave and Tenants.
 type Job struct {
 	Name      string `json:"name"`
+	Fleet     string `json:"fleet,omitempty"` // in a run over several
 	Wave      string `json:"wave"`
 	Tenants   string `json:"tenants"` // parted by spaces
 	Tenant    string `json:"tenant,omitempty"`
@@ -32,7 +34,7 @@ type Job struct {
 }
 
 // Jobs makes a job of each tenant or, unless size is 0, of each batch of tenants.
-// A batch never spans waves. A tenant gets no job if its deployer is Argo CD or
+// A batch never spans waves or fleets. A tenant gets no job if its deployer is Argo CD or
 // Flux, or if it is on hold and not new.
 func (l *Listing) Jobs(size int) []Job {
 	jobs := []Job{}
@@ -40,24 +42,28 @@ func (l *Listing) Jobs(size int) []Job {
 	if size == 0 {
 		for _, t := range tenants {
 			jobs = append(jobs, Job{
-				Name: t.Name, Wave: t.Wave, Tenants: t.Name, Tenant: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, Release: t.Release, Path: t.Path,
+				Name: t.qualifiedName(), Fleet: t.Fleet, Wave: t.Wave, Tenants: t.Name, Tenant: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, Release: t.Release, Path: t.Path,
 				Deployer: t.Deployer, HelmRelease: t.HelmRelease,
 			})
 		}
 		return jobs
 	}
-	var waves []string
-	names := map[string][]string{}
+	type stage struct{ fleet, wave string }
+	var stages []stage
+	names := map[stage][]string{}
 	for _, t := range tenants {
-		waves, names[t.Wave] = append(waves, t.Wave), append(names[t.Wave], t.Name)
+		s := stage{t.Fleet, t.Wave}
+		stages, names[s] = append(stages, s), append(names[s], t.Name)
 	}
-	for _, wave := range slices.Compact(waves) {
-		for batch := range slices.Chunk(names[wave], size) {
-			jobs = append(jobs, Job{Name: fmt.Sprint("batch-", len(jobs)+1), Wave: wave, Tenants: strings.Join(batch, " ")})
+	for _, s := range slices.Compact(stages) {
+		for batch := range slices.Chunk(names[s], size) {
+			jobs = append(jobs, Job{Name: fmt.Sprint("batch-", len(jobs)+1), Fleet: s.fleet, Wave: s.wave, Tenants: strings.Join(batch, " ")})
 		}
 	}
 	return jobs
 }
+
+func (t Listed) qualifiedName() string { return path.Join(t.Fleet, t.Name) }
 
 // Batches returns the jobs as lines for a shell: a wave, and then the job's tenants.
 // Each wave has at least one line, and each tenant is in a wave.
@@ -88,7 +94,7 @@ func (t Listed) isSynced() bool { return t.Deployer == fleet.ByArgoCD || t.Deplo
 func (l *Listing) HeldWithoutJob() (names []string) {
 	for _, t := range l.Tenants {
 		if t.isFrozen() && !t.isSynced() {
-			names = append(names, t.Name)
+			names = append(names, t.qualifiedName())
 		}
 	}
 	return names
@@ -125,9 +131,11 @@ func (l *Listing) GitHub(size int) (GitHubMatrix, error) {
 func (l *Listing) Azure(size int) (map[string]Job, error) {
 	jobs, err := l.matrixJobs(size)
 	matrix := make(map[string]Job, len(jobs))
-	for _, job := range jobs {
+	for i, job := range jobs {
 		key := job.Name
-		if job.Tenant != "" {
+		if job.Tenant != "" && job.Fleet != "" { // two names could be too long, or run together
+			key = fmt.Sprintf("job-%d-%.20s-%s", i+1, job.Fleet, job.Tenant)
+		} else if job.Tenant != "" {
 			key = "tenant-" + key
 		}
 		job.Folder, job.Path = job.Path, ""

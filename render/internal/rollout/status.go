@@ -12,6 +12,10 @@ import (
 
 // Status is where a rollout stands. Its JSON form is a public format.
 type Status struct {
+	// Fleet and FleetDir are set in a run over several fleets.
+	Fleet    string `json:"fleet,omitempty"`
+	FleetDir string `json:"fleetDir,omitempty"`
+
 	Waves  []WaveStatus `json:"waves"`
 	Pinned []Pin        `json:"pinned"`
 	// Held has only names and reasons until FindHeldBack is called.

@@ -11,8 +11,8 @@ import (
 )
 
 // FindHeldBack completes Held by comparing the fleet with its output: the output
-// branch, or else the folder out. It does nothing unless a tenant is on hold.
-func (s *Status) FindHeldBack(ctx context.Context, w *workspace.Workspace) error {
+// branch, or else the folder out in root. It does nothing unless a tenant is on hold.
+func (s *Status) FindHeldBack(ctx context.Context, w *workspace.Workspace, root string) error {
 	if len(s.Held) == 0 {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (s *Status) FindHeldBack(ctx context.Context, w *workspace.Workspace) error
 		}
 	}
 	if !previous.Exists {
-		if previous, err = output.ReadDir(filepath.Join(w.Root, "out"), result.Fleet); err != nil {
+		if previous, err = output.ReadDir(filepath.Join(root, "out"), result.Fleet); err != nil {
 			return err
 		}
 	}

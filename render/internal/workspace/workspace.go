@@ -19,6 +19,8 @@ import (
 type Workspace struct {
 	// Root is the folder's absolute path.
 	Root string
+	// Dir is its path from the folder that a run over several fleets started in, and otherwise "".
+	Dir string
 	// Files refuses any path or link that leaves the folder, except for the files of fleet.shared.
 	Files fs.FS
 	// Compile compiles Files, or another version of the fleet. A command
@@ -32,14 +34,36 @@ func Find(start string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir := start
-	for !isDir(filepath.Join(dir, "schema")) || !isDir(filepath.Join(dir, "tenants")) {
-		if dir == filepath.Dir(dir) {
-			return nil, diag.List{diag.New(diag.Input, diag.Pos{}, "no fleet in %s or above it", start).
-				WithHint(`a fleet is a folder with schema/ and tenants/; "fleetgen init" writes one, and -C DIR points at one`)}
-		}
-		dir = filepath.Dir(dir)
+	if dir := fleetAbove(start); dir != "" {
+		return open(dir)
 	}
+	none := noFleet(start)
+	if below, _ := fleetsBelow(start); below != nil { // only for the hint
+		none[0] = none[0].WithHint("this command works on one fleet; name it with -C: %s", diag.Some(below, 5))
+	}
+	return nil, none
+}
+
+func noFleet(start string) diag.List {
+	return diag.List{diag.New(diag.Input, diag.Pos{}, "no fleet in %s or above it", start).
+		WithHint(`a fleet is a folder with schema/ and tenants/; "fleetgen init" writes one, and -C DIR points at one`)}
+}
+
+func isFleet(dir string) bool {
+	return isDir(filepath.Join(dir, "schema")) && isDir(filepath.Join(dir, "tenants"))
+}
+
+// fleetAbove returns the nearest fleet at or above a folder, or "".
+func fleetAbove(dir string) string {
+	for ; !isFleet(dir); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+func open(dir string) (*Workspace, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
@@ -82,15 +106,4 @@ func isDir(path string) bool {
 // Load reads the fleet, and renders nothing.
 func (w *Workspace) Load(ctx context.Context) (*fleet.Fleet, error) {
 	return compile.Load(ctx, w.Files)
-}
-
-// PathInRepository returns the folder's path from the top of its checkout, which is
-// how CI hosts name files. It is "" at the top, and outside a checkout.
-func (w *Workspace) PathInRepository() string {
-	if top := git.WorkTreeTop(w.Root); top != "" && top != w.Root {
-		if relative, err := filepath.Rel(top, w.Root); err == nil {
-			return filepath.ToSlash(relative)
-		}
-	}
-	return ""
 }

@@ -30,8 +30,8 @@ func TestFindTakesTheNearestFleet(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if w.Root != filepath.Join(top, want) || w.PathInRepository() != want {
-			t.Errorf("from %s: got %s, at %q in the repository", start, w.Root, w.PathInRepository())
+		if w.Root != filepath.Join(top, want) || Alone(w).PathInRepository() != want {
+			t.Errorf("from %s: got %s, at %q in the repository", start, w.Root, Alone(w).PathInRepository())
 		}
 	}
 	if _, err := Find(writeFiles(t, "schema/a.cue")); err == nil || !strings.Contains(err.Error(), "no fleet in") {
@@ -51,7 +51,7 @@ func TestFilesStayInTheFleet(t *testing.T) {
 	if _, err := fs.ReadFile(w.Files, "tenants/b.yaml"); err == nil {
 		t.Error("a link led out of the fleet")
 	}
-	if path := w.PathInRepository(); path != "" {
+	if path := Alone(w).PathInRepository(); path != "" {
 		t.Errorf("outside a repository, the path is %q", path)
 	}
 }

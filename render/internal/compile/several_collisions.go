@@ -1,0 +1,124 @@
+package compile
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetgen/fleetgen/render/internal/check"
+	"github.com/fleetgen/fleetgen/render/internal/diag"
+)
+
+// checkAcross finds what the tenants of different fleets cannot all have. Each finding
+// goes to one tenant's outcome, so that its fleet's levels, waivers and holds apply.
+func checkAcross(members []*member) {
+	type subject struct{ cluster, what string }
+	first := map[subject]claimant{}
+	for _, m := range members {
+		for _, c := range m.claimants() {
+			key := subject{c.cluster, c.What}
+			if other, isTaken := first[key]; !isTaken {
+				first[key] = c
+			} else if other.member != m && (c.shared == nil || !bytes.Equal(c.shared, other.shared)) {
+				collide(c, other)
+			}
+		}
+	}
+	for i, m := range members {
+		m.checkQuotasWith(members[:i])
+	}
+}
+
+// memberTenant is a tenant of one of several fleets.
+type memberTenant struct {
+	member *member
+	index  int
+}
+
+func (t memberTenant) name() string     { return t.member.tenants[t.index].Name }
+func (t memberTenant) isSelected() bool { return t.index < t.member.selected }
+func (t memberTenant) isHeld() bool     { return t.member.tenants[t.index].Hold != "" }
+
+func (t memberTenant) report(d diag.Diagnostic) {
+	o := t.member.outcomes[t.index]
+	d.Tenants = []string{t.name()}
+	o.acrossFleets = append(o.acrossFleets, d)
+}
+
+type claimant struct {
+	check.Claim
+	memberTenant
+	cluster string
+	// shared is the content of a file in _cluster or _sync. Fleets may all have the same one.
+	shared []byte
+}
+
+func (m *member) claimants() (all []claimant) {
+	byName := map[string]memberTenant{}
+	for i, t := range m.tenants {
+		byName[t.Name] = memberTenant{m, i}
+		claims := m.outcomes[i].claims
+		if release := m.outcomes[i].helmRelease; release != "" {
+			what := fmt.Sprintf("the Helm release %s in namespace %s", release, t.Namespace)
+			claims = append(slices.Clip(claims), check.Claim{What: what, Pos: t.PosOf("helmRelease")})
+		}
+		for _, claim := range claims {
+			all = append(all, claimant{claim, byName[t.Name], t.Cluster, nil})
+		}
+	}
+	files, holders, _ := mergeShared(m.tenants, m.outcomes)
+	for i, holder := range holders {
+		if strings.HasPrefix(files[i].Path, "_sync/argocd/") {
+			holder.Cluster = "" // one Argo CD serves all clusters
+		}
+		for _, claim := range holder.Claims {
+			all = append(all, claimant{claim, byName[holder.Tenant], holder.Cluster, files[i].Data})
+		}
+	}
+	return all
+}
+
+// collide blames a tenant on hold if there is one, since its errors must block no other.
+func collide(blamed, other claimant) {
+	if other.isHeld() || !blamed.isSelected() && !blamed.isHeld() {
+		blamed, other = other, blamed
+	}
+	if !blamed.isSelected() {
+		return
+	}
+	d := diag.New(diag.Collision, blamed.Pos, "%s is also claimed by tenant %s of fleet %s", diag.Value(blamed.What), other.name(), other.member.Name()).
+		WithHint("give each fleet a value of its own, or render it in only one")
+	if blamed.shared != nil && other.shared != nil {
+		d = diag.New(diag.Collision, blamed.Pos, "%s differs from the one that fleet %s renders", diag.Value(blamed.What), other.member.Name()).
+			WithHint("make it the same in both, give each its own name, or render it in only one")
+	}
+	d.Subject, d.Kind, d.Name, d.Field = other.member.Name(), blamed.Kind, blamed.Name, blamed.Field
+	if other.Pos.File != "" {
+		d = d.WithNoteAt(blamed.member.from(other.member.Loaded, other.Pos), "also claimed at")
+	}
+	blamed.report(d)
+}
+
+// checkQuotasWith reports the quotas that this fleet's tenants exceed together with those of earlier fleets.
+func (m *member) checkQuotasWith(earlier []*member) {
+	var users []check.QuotaUser
+	byName := map[string]memberTenant{}
+	for _, of := range append([]*member{m}, earlier...) {
+		for i, t := range of.tenants {
+			if name := of.Name() + "/" + t.Name; t.Hold == "" {
+				users, byName[name] = append(users, check.QuotaUser{Tenant: name, Cluster: t.Cluster, Uses: of.outcomes[i].quotaUses}), memberTenant{of, i}
+			}
+		}
+	}
+	for _, d := range check.SharedQuotas(users) {
+		spans := byName[d.Tenants[0]].member == m && byName[d.Tenants[len(d.Tenants)-1]].member != m
+		if i := slices.IndexFunc(d.Tenants, func(name string) bool { return byName[name].isSelected() }); spans && i >= 0 {
+			blamed := byName[d.Tenants[i]]
+			if blamed.member != m {
+				d.Pos = blamed.member.from(m.Loaded, d.Pos)
+			}
+			blamed.report(d)
+		}
+	}
+}
