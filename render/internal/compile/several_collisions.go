@@ -2,9 +2,9 @@ package compile
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/check"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
@@ -69,10 +69,14 @@ func (m *member) claimants() (all []claimant) {
 	}
 	files, holders, _ := mergeShared(m.tenants, m.outcomes)
 	for i, holder := range holders {
-		if strings.HasPrefix(files[i].Path, "_sync/argocd/") {
-			holder.Cluster = "" // one Argo CD serves all clusters
+		var patched diag.Pos
+		for _, sync := range m.outcomes[byName[holder.Tenant].index].sync {
+			if sync.id == files[i].ID {
+				holder.Cluster, patched = sync.cluster, sync.patched
+			}
 		}
 		for _, claim := range holder.Claims {
+			claim.Pos = cmp.Or(patched, claim.Pos)
 			all = append(all, claimant{claim, byName[holder.Tenant], holder.Cluster, files[i].Data})
 		}
 	}

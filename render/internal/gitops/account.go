@@ -14,7 +14,7 @@ import (
 // namespace, its bindings and their roles. missing has what the app lacks: the account,
 // and a binding to the role that the tenant's rights name.
 func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found map[manifest.ID]bool, missing []manifest.Object) {
-	kustomization, _ := find(sync, fleet.Kustomization)
+	kustomization := find(sync, fleet.Kustomization)
 	account := manifest.ID{Kind: rbacv1.ServiceAccountKind, Namespace: kustomization.Namespace(), Name: manifest.String(kustomization.Data, "spec", "serviceAccountName")}
 	if account.Name == "" {
 		return nil, nil

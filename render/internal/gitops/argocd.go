@@ -104,7 +104,7 @@ func items(texts []string) []any {
 
 // RefusesClusterScope reports whether the tenant's Application is in an AppProject that allows no cluster-scoped kind.
 func RefusesClusterScope(objects []Object) bool {
-	project, _ := find(objects, fleet.AppProject)
+	project := find(objects, fleet.AppProject)
 	isOpened := project.sets("spec", "clusterResourceBlacklist") && len(manifest.Items(project.Data, "spec", "clusterResourceWhitelist")) > 0
 	return project.IsReferredTo && !project.LeftOut && !isOpened
 }

@@ -65,10 +65,10 @@ func newObject(apiVersion, kind, namespace, name string, spec manifest.Map, orig
 	}}
 }
 
-func find(objects []Object, kind string) (Object, bool) {
-	i := slices.IndexFunc(objects, func(o Object) bool { return o.Kind() == kind })
-	if i < 0 {
-		return Object{}, false
+// find returns the zero value if there is no object of the kind.
+func find(objects []Object, kind string) Object {
+	if i := slices.IndexFunc(objects, func(o Object) bool { return o.Kind() == kind }); i >= 0 {
+		return objects[i]
 	}
-	return objects[i], true
+	return Object{}
 }
