@@ -61,7 +61,7 @@ linters:
           list-mode: lax
           files:
             - "**/render/internal/{compile,plan,describe,gitops,fleet,helm,kustomize,transform,check,images,wrapper}/**"
-            - "**/render/internal/{facts,cueval,kube,yamledit,node,secret,limit,manifest,diag,fieldpath,textfile,memo,parallel}/**"
+            - "**/render/internal/{facts,cueval,kube,yamledit,node,secret,limit,manifest,diag,fieldpath,textfile,mount,memo,parallel}/**"
             - "!$test"
           deny:
             - {pkg: github.com/fleetgen/fleetgen/render/internal/git, desc: compiling only reads an fs.FS and returns data}

@@ -1,9 +1,9 @@
-# Both hooks check the whole fleet on every commit: deleting a file can break a
+# Both hooks check every fleet, whole, on every commit: deleting a file can break a
 # fleet, and pre-commit does not count a deleted file as a reason to run a hook.
 
 - id: fleetgen
   name: fleetgen validate
-  description: Check the staged fleet, with a fleetgen that pre-commit builds from source.
+  description: Check the staged fleets, with a fleetgen that pre-commit builds from source.
   language: golang
   entry: fleetgen validate --staged
   pass_filenames: false
@@ -13,7 +13,7 @@
 
 - id: fleetgen-system
   name: fleetgen validate
-  description: Check the staged fleet, with the fleetgen on PATH.
+  description: Check the staged fleets, with the fleetgen on PATH.
   language: system
   entry: fleetgen validate --staged
   pass_filenames: false

@@ -95,3 +95,19 @@ func (l *layer) refuseFleetFields() {
 		}
 	}
 }
+
+// checkTeamName keeps a team from taking the rights, files and Secrets of another's
+// customer, by giving a tenant that customer's name.
+func (f *Fleet) checkTeamName(t *Tenant) diag.List {
+	team, file := f.teamOf(t.File), f.shared.tenants[t.Name]
+	if team == nil || file == nil {
+		return nil
+	}
+	layers, _, _ := f.withGroups(f.shared.chain(t.Name, nil))
+	owner, namespace := f.actualTeamFolders.of(file.file), stackOf(layers).Merged("namespace")
+	if (owner == nil || owner.Name == team.Name) && (namespace == nil || anyGlob(team.Namespaces, namespace.Text())) {
+		return nil
+	}
+	return diag.List{team.refuse(diag.Pos{File: t.File}, "use the shared layers of %s", t.Name).
+		WithNoteAt(diag.Pos{File: file.file}, "they are for another team or namespace, in").WithHint("give the tenant another name")}
+}

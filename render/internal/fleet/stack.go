@@ -77,7 +77,11 @@ func (f *Fleet) stackTenants(layers []*layer) {
 	for _, name := range slices.Sorted(maps.Keys(f.own.tenants)) {
 		own := f.own.tenants[name]
 		t := &Tenant{Name: name, File: own.file, Dirs: own.dirs(), fleet: f}
-		t.chain = append(f.shared.chain(name, t.Dirs), f.own.chain(name, t.Dirs)...)
+		sharedName := name
+		if f.isError(name, f.checkTeamName(t)) { // a diff could quote what those layers give
+			sharedName = ""
+		}
+		t.chain = append(f.shared.chain(sharedName, t.Dirs), f.own.chain(name, t.Dirs)...)
 		t.resolve()
 		for _, l := range t.layers {
 			used[l] = true

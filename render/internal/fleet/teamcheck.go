@@ -58,6 +58,7 @@ func (t *Tenant) checkTeamLayers() (findings diag.List) {
 		findings = append(findings, team.refuse(t.posOf(s.origin("cluster")), "deploy into cluster %q", t.Cluster).
 			WithNote("its clusters are %s", strings.Join(team.Clusters, ", ")))
 	}
+	findings = append(findings, t.fleet.checkTeamName(t)...)
 	for _, l := range t.layers {
 		findings = append(findings, t.fleet.checkTeamLink(l)...)
 	}
