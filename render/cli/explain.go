@@ -68,7 +68,7 @@ func runExplain(in *invocation) error {
 	if err != nil && !errors.As(err, &findings) {
 		return err
 	}
-	printer, whole := report.Printer{Color: wantsColor(in.stdout)}, options.Path != ""
+	printer, whole := report.Printer{Dir: in.dir, Color: wantsColor(in.stdout)}, options.Path != ""
 	switch one := append(explanations, nil)[0]; {
 	case format == "json" && options.Compares():
 		err = report.WriteJSON(in.stdout, spreadJSON{report.Spreads(explanations), append(diag.List{}, findings...)})

@@ -63,14 +63,9 @@ func chosenColumns(in *invocation) []string {
 	return columns
 }
 
-func noteUnsetSettings(in *invocation, listing *rollout.Listing) error {
-	options, err := in.compileOptions()
-	if err != nil {
-		return err
-	}
-	notes, err := listing.NotesOnUnset(in.Context.Context, options.Select, chosenColumns(in))
-	in.sayNotes(notes)
-	return err
+func noteUnsetSettings(in *invocation, listing *rollout.Listing) {
+	options, _ := in.compileOptions() // the listing was made with them
+	in.sayNotes(listing.NotesOnUnset(in.Context.Context, options.Select, chosenColumns(in)))
 }
 
 // answer is what list prints: rows for a table or CSV, and the same for JSON.
@@ -92,7 +87,7 @@ func printAnswer(in *invocation, format string, listing *rollout.Listing) error 
 		return inFormat(in, format, err)
 	}
 	for _, t := range listing.Removed {
-		in.say("note: tenant %s has left namespace %s of cluster %s, and has no row for that", t.Name, t.Namespace, t.Cluster)
+		in.say("note: tenant %s has left namespace %s of cluster %s, and has no row for that", t.QualifiedName(), t.Namespace, t.Cluster)
 	}
 	switch {
 	case format == "json":
@@ -112,6 +107,9 @@ func printAnswer(in *invocation, format string, listing *rollout.Listing) error 
 
 func askColumns(in *invocation, listing *rollout.Listing) (answer, error) {
 	columns := chosenColumns(in)
+	if listing.IsOfSeveral() && !in.IsSet("columns") {
+		columns = slices.Insert(columns, 0, "fleet")
+	}
 	rows, err := listing.Rows(in.Context.Context, columns)
 	tenants := make([]map[string]any, len(rows))
 	for i, row := range rows {
@@ -137,9 +135,15 @@ func askImages(in *invocation, listing *rollout.Listing) (answer, error) {
 
 func askExternal(in *invocation, listing *rollout.Listing) (answer, error) {
 	objects, err := listing.External(in.Context.Context)
-	a := answer{columns: []string{"tenant", "cluster", "namespace", "kind", "name", "keys", "declared"}, json: map[string]any{"external": objects}}
+	a := answer{columns: []string{"fleet", "tenant", "cluster", "namespace", "kind", "name", "keys", "declared"}, json: map[string]any{"external": objects}}
 	for _, o := range objects {
-		a.rows = append(a.rows, []any{o.Tenant, o.Cluster, o.Namespace, o.Kind, o.Name, strings.Join(o.Keys, ","), o.Declared})
+		a.rows = append(a.rows, []any{o.Fleet, o.Tenant, o.Cluster, o.Namespace, o.Kind, o.Name, strings.Join(o.Keys, ","), o.Declared})
+	}
+	if !listing.IsOfSeveral() {
+		a.columns = a.columns[1:]
+		for i := range a.rows {
+			a.rows[i] = a.rows[i][1:]
+		}
 	}
 	return a, err
 }

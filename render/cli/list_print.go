@@ -12,9 +12,7 @@ import (
 )
 
 func printListing(in *invocation, format string, listing *rollout.Listing) error {
-	if err := noteUnsetSettings(in, listing); err != nil {
-		return inFormat(in, format, err)
-	}
+	noteUnsetSettings(in, listing)
 	if asksQuestion(in, format) {
 		return printAnswer(in, format, listing)
 	}
@@ -56,7 +54,7 @@ func printMatrix[M any](in *invocation, listing *rollout.Listing, matrixOf func(
 
 func noteWhatNoJobDoes(in *invocation, listing *rollout.Listing) {
 	for _, t := range listing.Removed {
-		in.say("note: tenant %s has left namespace %s of cluster %s; no job removes it from there", t.Name, t.Namespace, t.Cluster)
+		in.say("note: tenant %s has left namespace %s of cluster %s; no job removes it from there", t.QualifiedName(), t.Namespace, t.Cluster)
 	}
 	if held := listing.HeldWithoutJob(); held != nil {
 		in.say("note: no job deploys %s, because of a hold", diag.Some(held, 10))
@@ -67,20 +65,23 @@ func noteWhatNoJobDoes(in *invocation, listing *rollout.Listing) {
 }
 
 func listingTables(listing *rollout.Listing, batches []rollout.Job, withChanges bool) []table {
-	tenants := table{{"TENANT", "CLUSTER", "NAMESPACE", "WAVE", "RELEASE", "PATH", "DEPLOYER", "HELM RELEASE", "CHANGE", "PENDING"}}
+	tenants := table{{"FLEET", "TENANT", "CLUSTER", "NAMESPACE", "WAVE", "RELEASE", "PATH", "DEPLOYER", "HELM RELEASE", "CHANGE", "PENDING"}}
 	objects := table{{"REMOVED FROM", "KIND", "NAMESPACE", "NAME"}}
 	for i, t := range slices.Concat(listing.Tenants, listing.Removed) {
 		change := string(t.Change)
 		if i >= len(listing.Tenants) && t.Change == rollout.Moved {
 			change = "moved away"
 		}
-		tenants = append(tenants, []string{t.Name, t.Cluster, t.Namespace, t.Wave, t.Release, t.Path, string(t.Deployer), t.HelmRelease, change, t.Pending})
+		tenants = append(tenants, []string{t.Fleet, t.Name, t.Cluster, t.Namespace, t.Wave, t.Release, t.Path, string(t.Deployer), t.HelmRelease, change, t.Pending})
 		for _, o := range t.RemovedObjects {
-			objects = append(objects, []string{t.Name, o.Kind, o.Namespace, o.Name})
+			objects = append(objects, []string{t.QualifiedName(), o.Kind, o.Namespace, o.Name})
 		}
 	}
 	if !slices.ContainsFunc(listing.Tenants, func(t rollout.Listed) bool { return t.Pending != "" }) {
 		tenants.dropColumn("PENDING")
+	}
+	if !listing.IsOfSeveral() {
+		tenants.dropColumn("FLEET")
 	}
 	if !withChanges {
 		tenants.dropColumn("CHANGE")
@@ -93,9 +94,12 @@ func listingTables(listing *rollout.Listing, batches []rollout.Job, withChanges 
 	for _, folder := range listing.AdminFolders {
 		folders = append(folders, []string{folder})
 	}
-	jobs := table{{"JOB", "WAVE", "TENANTS"}}
+	jobs := table{{"JOB", "FLEET", "WAVE", "TENANTS"}}
 	for _, job := range batches {
-		jobs = append(jobs, []string{job.Name, job.Wave, job.Tenants})
+		jobs = append(jobs, []string{job.Name, job.Fleet, job.Wave, job.Tenants})
+	}
+	if !listing.IsOfSeveral() {
+		jobs.dropColumn("FLEET")
 	}
 	return []table{tenants, objects, folders, jobs}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -48,12 +49,19 @@ func runSet(in *invocation) error {
 		return err
 	}
 	defer unlock()
+	// Findings name their files from the fleet's folder.
+	if name := in.String("csv"); in.IsSet("csv") && name != "-" && !filepath.IsAbs(name) {
+		absolute, _ := filepath.Abs(in.path(name))
+		if relative, err := filepath.Rel(w.Root, absolute); err == nil {
+			options.CSVName = filepath.ToSlash(relative)
+		}
+	}
 	result, err := edit.Apply(in.Context.Context, w, options)
 	if in.source = result.Source; err != nil {
 		return editFailed(in, err)
 	}
 	if result.Report != nil {
-		err = cmp.Or(report.Printer{Color: wantsColor(in.stdout)}.DiffText(in.stdout, result.Report), in.printFindings(result.Report.Diagnostics))
+		err = cmp.Or(report.Printer{Dir: in.dir, Color: wantsColor(in.stdout)}.DiffText(in.stdout, result.Report), in.printFindings(result.Report.Diagnostics))
 	} else {
 		in.say("no file needs to change")
 	}
@@ -110,7 +118,7 @@ func checkSetFlags(in *invocation) error {
 func readCSV(in *invocation) (name string, data []byte, err error) {
 	if name = in.String("csv"); name == "-" {
 		data, err = io.ReadAll(in.App.Reader)
-		return "standard input", data, err
+		return "<stdin>", data, err
 	}
 	if data, err = os.ReadFile(in.path(name)); err != nil {
 		err = fmt.Errorf("--csv: %w", err)

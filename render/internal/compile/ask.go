@@ -12,6 +12,7 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/images"
 	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/limit"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
 	"github.com/fleetgen/fleetgen/render/internal/plan"
 )
 
@@ -66,8 +67,16 @@ func IsSettingPath(key string) bool {
 	return strings.HasPrefix(key, "config.") || strings.HasPrefix(key, "config[") || strings.HasPrefix(key, "values.") || strings.HasPrefix(key, "values[")
 }
 
-// ReadSettings returns, by tenant, the value at each of some paths, fit to print. It is nil where there is none.
-func ReadSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, paths []string) (map[string][]any, error) {
+// Readings are what some tenants have at some paths.
+type Readings struct {
+	// Values are by tenant and path, and nil where there is none.
+	Values map[string]map[string]any
+	// Unknown has a finding for each path that none of the tenants has or could have.
+	Unknown map[string]diag.Diagnostic
+}
+
+// ReadSettings returns values that are fit to print.
+func ReadSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, paths []string) (Readings, error) {
 	return readSettings(ctx, f, tenants, paths, true)
 }
 
@@ -89,7 +98,7 @@ func KnownSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant,
 	return values, err
 }
 
-func readSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, paths []string, hideSecrets bool) (map[string][]any, error) {
+func readSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, paths []string, hideSecrets bool) (Readings, error) {
 	answers, err := askAll(ctx, f, tenants, "reading the tenant's settings", func(w *worker, t *fleet.Tenant) ([]plan.Reading, diag.List) {
 		question := plan.Question{Charts: w.chartValues}
 		if hideSecrets {
@@ -97,27 +106,22 @@ func readSettings(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant, 
 		}
 		return w.evaluator.Read(t, paths, question)
 	})
-	if err != nil {
-		return nil, err
-	}
-	var findings diag.List
-	values := make(map[string][]any, len(tenants))
+	settings := Readings{map[string]map[string]any{}, map[string]diag.Diagnostic{}}
 	for i, path := range paths {
 		if len(answers) > 0 && !slices.ContainsFunc(answers, func(readings []plan.Reading) bool { return readings[i].Exists }) {
-			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "there is no setting %q", path).WithHint("%s", answers[0][i].Hint))
+			settings.Unknown[path] = diag.New(diag.Input, diag.Pos{}, "there is no setting %q", path).WithHint("%s", answers[0][i].Hint)
 		}
-		for j, t := range tenants {
-			value := answers[j][i].Value
-			if hideSecrets {
-				value = answers[j][i].Printable
+	}
+	for i, readings := range answers {
+		values := map[string]any{}
+		for j, reading := range readings {
+			if values[paths[j]] = reading.Value; hideSecrets {
+				values[paths[j]] = reading.Printable
 			}
-			values[t.Name] = append(values[t.Name], value)
 		}
+		settings.Values[tenants[i].Name] = values
 	}
-	if findings != nil {
-		return nil, findings
-	}
-	return values, nil
+	return settings, err
 }
 
 // withObjects adds what only a rendering shows: which image is in force, and which ordinary setting is a secret.
@@ -168,13 +172,23 @@ func imageOf(use images.Use) Image {
 	return Image{Image: use.Final}
 }
 
-// Needs returns what must already be in the cluster of each of some tenants that compile.
-func Needs(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant) ([][]check.Need, error) {
-	return askAll(ctx, f, tenants, "rendering the tenant", func(w *worker, t *fleet.Tenant) ([]check.Need, diag.List) {
+// Needs are what must already be in a tenant's cluster, and what the tenant brings there itself.
+type Needs struct {
+	Missing  []check.Need
+	Rendered []manifest.ID
+}
+
+// NeedsOf returns the needs of each of some tenants that compile.
+func NeedsOf(ctx context.Context, f *fleet.Fleet, tenants []*fleet.Tenant) ([]Needs, error) {
+	return askAll(ctx, f, tenants, "rendering the tenant", func(w *worker, t *fleet.Tenant) (needs Needs, _ diag.List) {
 		r := w.buildObjects(t)
 		if r.plan == nil {
-			return nil, r.findings
+			return needs, r.findings
 		}
-		return check.Needs(check.Tenant{Deployer: kube.Deployer{Namespace: t.Namespace}, External: r.plan.External}, r.objects), nil
+		for _, o := range r.objects {
+			needs.Rendered = append(needs.Rendered, o.ID())
+		}
+		needs.Missing = check.Needs(check.Tenant{Deployer: kube.Deployer{Namespace: t.Namespace}, External: r.plan.External}, r.objects)
+		return needs, nil
 	})
 }

@@ -55,11 +55,13 @@ func (s Selection) Of(ctx context.Context, f *fleet.Fleet) ([]*fleet.Tenant, err
 		for _, c := range onSettings {
 			paths = append(paths, c.Key)
 		}
-		values, err := readSettings(ctx, f, tenants, paths, false)
+		settings, err := readSettings(ctx, f, tenants, paths, false)
 		if err != nil {
 			return nil, err
+		} else if len(settings.Unknown) > 0 {
+			return nil, diag.List(slices.Collect(maps.Values(settings.Unknown))).Merge()
 		}
-		tenants, findings = Filter(tenants, onSettings, tenantName, func(t *fleet.Tenant, i int) any { return values[t.Name][i] })
+		tenants, findings = Filter(tenants, onSettings, tenantName, func(t *fleet.Tenant, i int) any { return settings.Values[t.Name][paths[i]] })
 	}
 	switch {
 	case findings != nil:

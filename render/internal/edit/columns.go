@@ -20,6 +20,7 @@ type column struct {
 // shownOnly has the columns of "fleetgen list" that cannot be set, with what to do instead.
 var shownOnly = map[string]string{
 	"name":    "the column tenant has the name",
+	"fleet":   "keep only the rows of this fleet",
 	"path":    "app.path in the schema decides it",
 	"group":   "use the column groups, with a list such as [a, b]",
 	"values":  "use the column of the setting under config",

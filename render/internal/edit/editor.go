@@ -187,6 +187,14 @@ func (e *editor) rename(r Rename) {
 			}
 		}
 	}
+	for _, t := range e.fleet.Tenants {
+		for _, b := range t.Blocks() {
+			if n := b.At(r.From); n != nil && e.actual[b.Pos.File] == "" {
+				found, e.findings = true, append(e.findings, diag.New(diag.Input, n.KeyPos, "a shared layer sets %s, and other fleets may read it", r.From).
+					WithHint("rename it there by hand first"))
+			}
+		}
+	}
 	if !found {
 		e.findings = append(e.findings, diag.New(diag.Input, diag.Pos{}, "no layer sets %s", r.From).WithHint("give the whole path, as in config.replicas"))
 	}

@@ -62,10 +62,11 @@ func isSetting(ctx context.Context, f *fleet.Fleet, path string) bool {
 func unknownSetting(ctx context.Context, f *fleet.Fleet, t *fleet.Tenant, path string) diag.List {
 	d := diag.New(diag.Input, diag.Pos{}, "there is no setting %q", path).WithHint("\"fleetgen explain %s\" lists them", t.Name)
 	if compile.IsSettingPath(path) && !plan.IsBelow(path, "config") {
-		if _, err := compile.ReadSettings(ctx, f, []*fleet.Tenant{t}, []string{path}); err != nil {
-			if findings, ok := errors.AsType[diag.List](err); ok {
-				return findings // with a hint from the chart's values
-			}
+		settings, err := compile.ReadSettings(ctx, f, []*fleet.Tenant{t}, []string{path})
+		if findings, ok := errors.AsType[diag.List](err); ok {
+			return findings
+		} else if withHint, isUnknown := settings.Unknown[path]; isUnknown {
+			return diag.List{withHint}
 		}
 	}
 	if nearest := diag.Nearest(path, Paths(ctx, f, true)); nearest != "" && nearest != path {

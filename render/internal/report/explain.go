@@ -31,7 +31,7 @@ func (p Printer) ExplainText(w io.Writer, explanation *plan.Explanation, whole b
 	for _, setting := range explanation.Settings {
 		rows = append(rows, explainRow{text: setting.Path + ": " + shownValue(setting.Shown, whole)})
 		for _, source := range setting.Sources {
-			row := explainRow{source: sourcePlace(source), style: styleFaint}
+			row := explainRow{source: p.sourcePlace(source), style: styleFaint}
 			switch value := shownValue(source.Shown, whole); {
 			case source.Effect == plan.Sets:
 				rows[len(rows)-1].source = row.source
@@ -102,7 +102,10 @@ func compactJSON(value any) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-func sourcePlace(source plan.Source) string {
+func (p Printer) sourcePlace(source plan.Source) string {
+	if source.File != "" {
+		source.File = p.fromHere(source.File)
+	}
 	place := diag.Pos{File: source.File, Line: source.Line}.String()
 	switch {
 	case source.As != "":

@@ -102,14 +102,14 @@ func (p Printer) SpreadText(w io.Writer, spreads []Spread, whole bool) error {
 		rows = append(rows, explainRow{text: spread.Path + ":", style: styleMessage})
 		for _, value := range spread.Values {
 			rows = append(rows, explainRow{text: "  " + shownValue(value.Shown, whole) + "  (" + diag.Plural(len(value.Tenants), "tenant") + ")"})
-			rows = append(rows, sourceRows(value, whole)...)
+			rows = append(rows, p.sourceRows(value, whole)...)
 		}
 	}
 	return p.writeRows(w, rows)
 }
 
 // sourceRows folds the places that each serve one tenant, where there are many.
-func sourceRows(value *SharedValue, whole bool) (rows []explainRow) {
+func (p Printer) sourceRows(value *SharedValue, whole bool) (rows []explainRow) {
 	const mostPlaces = 10
 	var folded []string
 	sourced := map[string]bool{}
@@ -120,7 +120,7 @@ func sourceRows(value *SharedValue, whole bool) (rows []explainRow) {
 		if len(value.Sources) > mostPlaces && len(source.Tenants) == 1 {
 			folded = append(folded, source.Tenants...)
 		} else {
-			rows = append(rows, tenantRows(source.Tenants, sourcePlace(source.Source), whole)...)
+			rows = append(rows, tenantRows(source.Tenants, p.sourcePlace(source.Source), whole)...)
 		}
 	}
 	rest := slices.DeleteFunc(slices.Clone(value.Tenants), func(name string) bool { return sourced[name] })

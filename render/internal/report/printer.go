@@ -73,7 +73,7 @@ func fromRoot(d diag.Diagnostic) diag.Diagnostic {
 
 // fromHere turns a finding's file into the path that the user can open.
 func (p Printer) fromHere(file string) string {
-	if p.Dir == "" || isAbsolute(file) {
+	if p.Dir == "" || isAbsolute(file) || file == "<stdin>" {
 		return file
 	}
 	return path.Join(filepath.ToSlash(p.Dir), file)

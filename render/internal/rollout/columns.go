@@ -24,6 +24,16 @@ var listedColumns = map[string]func(Listed) string{
 	"change":      func(t Listed) string { return string(t.Change) },
 }
 
+// IsOfSeveral reports whether the listing is of a run over several fleets.
+func (l *Listing) IsOfSeveral() bool { return l.fleet == nil }
+
+func (l *Listing) byFleet() []*Listing {
+	if l.IsOfSeveral() {
+		return l.parts
+	}
+	return []*Listing{l}
+}
+
 func (l *Listing) tenants() []*fleet.Tenant {
 	tenants := make([]*fleet.Tenant, len(l.Tenants))
 	for i, t := range l.Tenants {
@@ -33,33 +43,47 @@ func (l *Listing) tenants() []*fleet.Tenant {
 }
 
 // Rows returns each tenant's value in each of some columns, or nil where it has none. Secrets are hidden.
-func (l *Listing) Rows(ctx context.Context, columns []string) ([][]any, error) {
+// A column is an error only if no fleet has it.
+func (l *Listing) Rows(ctx context.Context, columns []string) (rows [][]any, _ error) {
 	paths := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return !compile.IsSettingPath(column) })
 	if findings := l.checkColumns(columns); findings != nil {
 		return nil, findings
 	}
-	var settings map[string][]any
-	if len(paths) > 0 {
-		var err error
-		if settings, err = compile.ReadSettings(ctx, l.fleet, l.tenants(), paths); err != nil {
-			return nil, err
+	unknown, known := map[string]diag.Diagnostic{}, map[string]bool{}
+	for _, part := range l.byFleet() {
+		var settings compile.Readings
+		if len(paths) > 0 && len(part.Tenants) > 0 {
+			var err error
+			if settings, err = compile.ReadSettings(ctx, part.fleet, part.tenants(), paths); err != nil {
+				return nil, err
+			}
+			maps.Copy(unknown, settings.Unknown)
+			for _, path := range paths {
+				_, isUnknown := settings.Unknown[path]
+				known[path] = known[path] || !isUnknown
+			}
+		}
+		for _, t := range part.Tenants {
+			row := make([]any, len(columns))
+			for i, column := range columns {
+				if row[i] = settings.Values[t.Name][column]; !compile.IsSettingPath(column) {
+					row[i] = part.field(t, column)
+				}
+			}
+			rows = append(rows, row)
 		}
 	}
-	rows := make([][]any, len(l.Tenants))
-	for i, t := range l.Tenants {
-		for _, column := range columns {
-			cell := l.field(t, column)
-			if compile.IsSettingPath(column) {
-				cell = settings[t.Name][slices.Index(paths, column)]
-			}
-			rows[i] = append(rows[i], cell)
-		}
+	if maps.DeleteFunc(unknown, func(path string, _ diag.Diagnostic) bool { return known[path] }); len(unknown) > 0 {
+		return nil, diag.List(slices.Collect(maps.Values(unknown))).Merge()
 	}
 	return rows, nil
 }
 
 // field returns the value in a column that is no setting.
 func (l *Listing) field(t Listed, column string) any {
+	if column == "fleet" {
+		return l.fleet.Name
+	}
 	if listedColumns[column] != nil {
 		return nilIfEmpty(listedColumns[column](t))
 	}
@@ -110,7 +134,7 @@ func nilIfEmpty(text string) any {
 
 // Columns lists a fleet's columns, without its settings.
 func Columns(f *fleet.Fleet) []string {
-	columns := slices.Concat(slices.Collect(maps.Keys(listedColumns)), compile.FieldKeys())
+	columns := slices.Concat(slices.Collect(maps.Keys(listedColumns)), compile.FieldKeys(), []string{"fleet"})
 	for _, t := range f.Tenants {
 		columns = slices.AppendSeq(columns, maps.Keys(t.Tags))
 	}
@@ -119,7 +143,11 @@ func Columns(f *fleet.Fleet) []string {
 }
 
 func (l *Listing) checkColumns(columns []string) (findings diag.List) {
-	known := Columns(l.fleet)
+	var known []string
+	for _, part := range l.byFleet() {
+		known = append(known, Columns(part.fleet)...)
+	}
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
 	for _, column := range columns {
 		if !compile.IsSettingPath(column) && !slices.Contains(known, strings.TrimPrefix(column, "tags.")) {
 			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "there is no column %q", column).

@@ -42,7 +42,7 @@ func (l *Listing) Jobs(size int) []Job {
 	if size == 0 {
 		for _, t := range tenants {
 			jobs = append(jobs, Job{
-				Name: t.qualifiedName(), Fleet: t.Fleet, Wave: t.Wave, Tenants: t.Name, Tenant: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, Release: t.Release, Path: t.Path,
+				Name: t.QualifiedName(), Fleet: t.Fleet, Wave: t.Wave, Tenants: t.Name, Tenant: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, Release: t.Release, Path: t.Path,
 				Deployer: t.Deployer, HelmRelease: t.HelmRelease,
 			})
 		}
@@ -63,7 +63,8 @@ func (l *Listing) Jobs(size int) []Job {
 	return jobs
 }
 
-func (t Listed) qualifiedName() string { return path.Join(t.Fleet, t.Name) }
+// QualifiedName is FLEET/TENANT in a run over several fleets.
+func (t Listed) QualifiedName() string { return path.Join(t.Fleet, t.Name) }
 
 // Batches returns the jobs as lines for a shell: a wave, and then the job's tenants.
 // Each wave has at least one line, and each tenant is in a wave.
@@ -94,7 +95,7 @@ func (t Listed) isSynced() bool { return t.Deployer == fleet.ByArgoCD || t.Deplo
 func (l *Listing) HeldWithoutJob() (names []string) {
 	for _, t := range l.Tenants {
 		if t.isFrozen() && !t.isSynced() {
-			names = append(names, t.qualifiedName())
+			names = append(names, t.QualifiedName())
 		}
 	}
 	return names

@@ -13,21 +13,22 @@ import (
 
 // NotesOnUnset names the keys under config, of a selection or of columns, that some tenants
 // leave to a chart's default. An answer by such a key misses those tenants.
-func (l *Listing) NotesOnUnset(ctx context.Context, selection compile.Selection, columns []string) (notes []string, _ error) {
+func (l *Listing) NotesOnUnset(ctx context.Context, selection compile.Selection, columns []string) (notes []string) {
+	for _, part := range l.parts {
+		notes = append(notes, inFleet(part.fleet.Name, part.NotesOnUnset(ctx, selection, columns))...)
+	}
 	paths := slices.Clone(columns)
 	for _, c := range selection.Where {
 		paths = append(paths, c.Key)
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return !plan.IsBelow(path, "config") || !compile.IsSettingPath(path) })
-	if slices.Sort(paths); len(paths) == 0 {
-		return nil, nil
+	if slices.Sort(paths); len(paths) == 0 || l.IsOfSeveral() {
+		return notes
 	}
 	selection.Where = slices.DeleteFunc(slices.Clone(selection.Where), func(c compile.Condition) bool { return plan.IsBelow(c.Key, "config") })
-	tenants, err := selection.Of(ctx, l.fleet)
-	if err != nil {
-		return nil, err
-	}
-	values, err := compile.KnownSettings(ctx, l.fleet, tenants, paths)
+	// The answer itself has reported any mistake in the question.
+	tenants, _ := selection.Of(ctx, l.fleet)
+	values, _ := compile.KnownSettings(ctx, l.fleet, tenants, paths)
 	for _, path := range slices.Compact(paths) {
 		unset := slices.DeleteFunc(slices.Clone(tenants), func(t *fleet.Tenant) bool { return values[t.Name] == nil || values[t.Name][path] != nil })
 		if len(unset) == 0 {
@@ -40,7 +41,7 @@ func (l *Listing) NotesOnUnset(ctx context.Context, selection compile.Selection,
 			notes = append(notes, fmt.Sprintf("%s has no value for %s; %s has what the chart gets, with its defaults", path, diag.Plural(len(unset), "tenant"), source.As))
 		}
 	}
-	return notes, err
+	return notes
 }
 
 // standIn returns the source that gives a single setting a value in the place of the fleet's, or nil.

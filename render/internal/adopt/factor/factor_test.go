@@ -95,6 +95,7 @@ func TestGroups(t *testing.T) {
 		{"by value", [][]string{three("disk: {a: 1Gi, b: 1}"), three("disk: {a: 9Gi, b: 2}"), plain}, map[string]int{"disk-1gi": 3, "disk-9gi": 3}},
 		{"only values with the name", [][]string{three("{host: NAME.example.com, user: NAME}"), plain}, nil},
 		{"a key that says nothing", [][]string{three("config: {a: 1, b: 2}"), plain}, nil},
+		{"a switch that says nothing", [][]string{three("{a: {default: true}, b: 2}"), plain}, nil},
 		{"no subject", [][]string{three("{a: 1, b: 2}"), plain}, nil},
 		{"only numbers tell them apart", [][]string{three("disk: {a: 1, b: 1}"), three("disk: {a: 9, b: 2}"), plain}, nil},
 		{"a member overrides", [][]string{three("x: {a: 1, b: 2, c: 3}"), {"x: {a: 1, b: 2, c: 4}"}, plain}, map[string]int{"x": 4}},

@@ -17,7 +17,9 @@ var (
 	wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	// A word or a size says something in a name. A count, a version or a hash does not.
 	tellingWord = regexp.MustCompile(`^([A-Za-z]{2,}([-_][A-Za-z]+)*\d?|\d+[KMGT]i)$`)
-	shortWord   = regexp.MustCompile(`^[A-Za-z0-9][-.\w]{0,19}$`)
+	// Such a key means something only inside its map.
+	vagueName = regexp.MustCompile(`^(no-)?(default|enabled?|disabled?|create|required|optional|use|data|extra|custom|name|type|value)$`)
+	shortWord = regexp.MustCompile(`^[A-Za-z0-9][-.\w]{0,19}$`)
 )
 
 // nameGroups names each group after the first of these that no other group
@@ -75,7 +77,7 @@ func (g *group) nameCandidates() []string {
 	}
 	var ideas []string
 	for _, name := range slices.Concat(kinds, switches, subjects, values) {
-		if !slices.Contains(ideas, name) {
+		if !slices.Contains(ideas, name) && !vagueName.MatchString(name) {
 			ideas = append(ideas, name)
 		}
 	}
