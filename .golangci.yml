@@ -64,7 +64,7 @@ linters:
             - "**/render/internal/{facts,cueval,kube,yamledit,node,secret,limit,manifest,diag,fieldpath,textfile,mount,memo,parallel}/**"
             - "!$test"
           deny:
-            - {pkg: github.com/fleetgen/fleetgen/render/internal/git, desc: compiling only reads an fs.FS and returns data}
+            - {pkg: github.com/fleetgen/fleetgen/render/internal/git$, desc: compiling only reads an fs.FS and returns data}
             - {pkg: github.com/fleetgen/fleetgen/render/internal/cache, desc: compiling only reads an fs.FS and returns data}
             - {pkg: github.com/fleetgen/fleetgen/render/internal/staging, desc: compiling only reads an fs.FS and returns data}
             - {pkg: github.com/fleetgen/fleetgen/render/internal/forge, desc: compiling only reads an fs.FS and returns data}

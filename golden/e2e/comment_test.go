@@ -73,4 +73,13 @@ func TestDiffComment(t *testing.T) {
 	writeFiles(t, dir, map[string]string{"tenants/t001.yaml": "config: {replicas: many}"})
 	job("good-t0ken", 1, "updated the comment", "tenants/t001.yaml")
 	job("stale-t0ken", 2, "the token in GITHUB_TOKEN was refused", "tenants/t001.yaml")
+
+	// Several fleets share one comment, which is not that of any single fleet.
+	dir = twoChangedFleets(t)
+	invocation{dir: dir, env: append(env, "GITHUB_TOKEN=good-t0ken")}.run(t, binary(t), "diff", "--dir", "out", "--comment").must(t)
+	mutex.Lock()
+	defer mutex.Unlock()
+	if len(comments) != 2 || strings.Count(comments[1].Body, "### fleetgen ") != 2 {
+		t.Fatalf("want one more comment, about two fleets; got %v", comments)
+	}
 }

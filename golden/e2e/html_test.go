@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -101,6 +102,26 @@ app: objects: {
 	return dir
 }
 
+// twoChangedFleets have tenants of the same names in different namespaces, and their earlier output in out/.
+func twoChangedFleets(t *testing.T) string {
+	dir := t.TempDir()
+	write := func(domain string) {
+		for _, name := range []string{"api", "web"} {
+			writeFiles(t, filepath.Join(dir, name), map[string]string{
+				"schema/app.cue": fmt.Sprintf(`package app
+fleet: {name: %q, kubeVersion: "1.34"}
+app: objects: settings: {apiVersion: "v1", kind: "ConfigMap", metadata: name: fleet.name, data: host: "\(tenant.namespace).%s.example.net"}
+`, name, domain),
+				"tenants/acme.yaml": "namespace: first-" + name, "tenants/globex.yaml": "namespace: second-" + name,
+			})
+		}
+	}
+	write("old")
+	fleetgen(t, dir, "render").must(t)
+	write("new")
+	return dir
+}
+
 // TestHTMLDiff uses the page as a reviewer would. Its parts share one browser.
 func TestHTMLDiff(t *testing.T) {
 	const banner = `</script><img src=x onerror="document.body.remove()">`
@@ -128,6 +149,13 @@ func TestHTMLDiff(t *testing.T) {
 		if dark := background("dark"); dark == background("light") {
 			t.Errorf("the background is %s in light and dark", dark)
 		}
+	})
+
+	part("several fleets", func(t *testing.T, b *browser) {
+		b.open(htmlDiff(t, twoChangedFleets(t)), "", desktop)
+		b.expect(`shows("api: 1 change in 2 tenants", "web: 1 change in 2 tenants", "<namespace>.new.example.net")`)
+		b.fill("#tenant", "acme")
+		b.expect(`shows("first-api.new.example.net", "first-web.new.example.net")`)
 	})
 
 	part("search", func(_ *testing.T, b *browser) {

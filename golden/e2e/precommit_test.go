@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,14 +16,17 @@ func TestPreCommitHooks(t *testing.T) {
 	config := func(hook string) string {
 		return fmt.Sprintf("repos:\n- repo: %s\n  rev: %s\n  hooks:\n  - %s\n", url, commit, hook)
 	}
+	installed := "PATH=" + filepath.Dir(binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH")
 	t.Run("built from source", func(t *testing.T) {
 		// pre-commit sets a GOPATH of its own, where Go would fetch and build every module again.
 		modules := strings.TrimSpace(mustRun(t, repoRoot, "go", "env", "GOMODCACHE"))
 		checkHookGuardsCommits(t, config("id: fleetgen"), ".", "GOMODCACHE="+modules)
 	})
 	t.Run("installed, with the fleet in a folder", func(t *testing.T) {
-		path := filepath.Dir(binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH")
-		checkHookGuardsCommits(t, config("{id: fleetgen-system, args: [-C, deploy, --strict]}"), "deploy", "PATH="+path)
+		checkHookGuardsCommits(t, config("{id: fleetgen-system, args: [-C, deploy, --strict]}"), "deploy", installed)
+	})
+	t.Run("installed, with fleets that it must find", func(t *testing.T) {
+		checkHookGuardsCommits(t, config("id: fleetgen-system"), "apps/shop", installed)
 	})
 }
 
@@ -59,7 +63,7 @@ app: objects: settings: {apiVersion: "v1", kind: "ConfigMap", metadata: name: "s
 	writeFiles(t, fleet, map[string]string{"tenants/acme.yaml": bad})
 	git("add", "--all")
 	writeFiles(t, fleet, map[string]string{"tenants/acme.yaml": good})
-	mustRefuse("tenants/acme.yaml:2")
+	mustRefuse(" " + path.Join(folder, "tenants/acme.yaml:2"))
 
 	// "commit --all" stages into an index file of its own.
 	writeFiles(t, fleet, map[string]string{"tenants/acme.yaml": bad})
