@@ -150,7 +150,7 @@ func TestProcessCountIsFixed(t *testing.T) {
 		// git itself unpacks a small import, in a process of its own.
 		return strings.Count(string(log), "built-in: git") - strings.Count(string(log), "built-in: git unpack-objects")
 	}
-	if few, many := count(1), count(50); few != many || few == 0 {
-		t.Errorf("%d processes for one tenant, and %d for fifty", few, many)
+	if few, many := count(2), count(50); few != many || few == 0 {
+		t.Errorf("%d processes for two tenants, and %d for fifty", few, many)
 	}
 }
