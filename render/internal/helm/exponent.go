@@ -27,6 +27,7 @@ var exponentForm = regexp.MustCompile(`\d(?:\.\d+)?e\+\d{2,3}`)
 // Outside a string the form is harmless: YAML reads it back as the number.
 func exponentsIn(text string, objects []manifest.Object) []string {
 	var found []string
+	mayHaveOne := strings.Contains(text, "e+")
 	search := func(text string) {
 		if strings.Contains(text, "e+") {
 			found = append(found, exponentForm.FindAllString(text, -1)...)
@@ -36,7 +37,7 @@ func exponentsIn(text string, objects []manifest.Object) []string {
 		for _, value := range object.SecretValues() {
 			search(value)
 		}
-		if strings.Contains(text, "e+") {
+		if mayHaveOne {
 			eachScalar(object.Data, nil, func(_ fieldpath.Path, scalar any) {
 				value, _ := scalar.(string)
 				search(value)

@@ -42,7 +42,15 @@ func (c *configReader) read(merged *node.Node) diag.List {
 	}
 	var doubted fieldpath.Set
 	doubted.Add(uncertain...)
+	// CUE's time grows with the square of the number of errors, so a search does not get them all.
+	var leftOut map[string]bool
+	if len(errs) > mostErrorsInSearch {
+		leftOut = withOwnError(errs[mostErrorsInSearch:])
+	}
 	context := c.config.Rewrite(nil, func(r fieldpath.Path, n *node.Node) *node.Node {
+		if n.Kind != node.Map && leftOut[r.Quoted()] {
+			return node.Wildcard()
+		}
 		if written := merged.At(r); doubted.Overlaps(r) && (written.Kind == node.Untyped || written.Kind == node.Empty || written.IsNull()) && !c.hasOneType(r, written) {
 			return node.Wildcard()
 		}
@@ -73,18 +81,27 @@ func (c *configReader) read(merged *node.Node) diag.List {
 	}
 }
 
-const enoughMistakes = 12
+const (
+	enoughMistakes     = 12
+	mostErrorsInSearch = 100
+)
 
-// countWrong counts the paths that still have no type, or that have an error of their own.
-func countWrong(paths, unsettled []fieldpath.Path, errs []cueval.FieldError) (count int) {
+// withOwnError returns the quoted paths of the settings that are surely wrong.
+func withOwnError(errs []cueval.FieldError) map[string]bool {
 	wrong := map[string]bool{}
-	for _, r := range unsettled {
-		wrong[r.Quoted()] = true
-	}
 	for _, f := range errs {
 		if f.Path.HasPrefix(closedConfigPath) && !f.IsDisjunction && !f.IsMissing() {
 			wrong[f.Path[1:].Quoted()] = true
 		}
+	}
+	return wrong
+}
+
+// countWrong counts the paths that still have no type, or that have an error of their own.
+func countWrong(paths, unsettled []fieldpath.Path, errs []cueval.FieldError) (count int) {
+	wrong := withOwnError(errs)
+	for _, r := range unsettled {
+		wrong[r.Quoted()] = true
 	}
 	for _, r := range paths {
 		if wrong[r.Quoted()] {

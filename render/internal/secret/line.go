@@ -31,7 +31,7 @@ const punctuation = ` "'{}[],|>-`
 
 // InLine reports whether a line of a file may hold a secret. Lines count from 1.
 func InLine(file string, lines []string, number int) bool {
-	return len(inLine(file, lines, number)) > 0
+	return len(inLine(newSourceFile(file, lines), number)) > 0
 }
 
 // isLayer is true of any file outside a release, since a shared folder can have any name.
@@ -40,11 +40,12 @@ func isLayer(file string) bool {
 }
 
 // inLine returns the parts of a line that may be secret.
-func inLine(file string, lines []string, number int) (parts []string) {
+func inLine(in *sourceFile, number int) (parts []string) {
+	file, lines := in.name, in.lines
 	if number < 1 || number > len(lines) {
 		return nil
 	}
-	source := sourceLine{lines, number - 1}
+	source := sourceLine{in, number - 1}
 	line := strings.TrimSpace(lines[source.index])
 	if isLayer(file) {
 		// A layer has no templates, and an unquoted word in it is a value.
@@ -106,7 +107,7 @@ func valueAt(line string, start int) string {
 
 // sourceLine is one line among those of its file.
 type sourceLine struct {
-	lines []string
+	*sourceFile
 	index int
 }
 
@@ -135,6 +136,10 @@ func (s sourceLine) isSecretKey(key string, index int) bool {
 
 // isNearSecret reports whether a line's YAML document writes or patches a Secret.
 func (s sourceLine) isNearSecret(index int) bool {
+	return s.nearSecret.Get(index, func() bool { return s.searchForSecret(index) })
+}
+
+func (s sourceLine) searchForSecret(index int) bool {
 	for _, direction := range []int{-1, 1} {
 		for i := index; 0 <= i && i < len(s.lines) && !strings.HasPrefix(s.lines[i], "---"); i += direction {
 			if IsWrittenIn([]byte(s.lines[i])) {
@@ -173,7 +178,11 @@ func (s sourceLine) isUnderSecretKey(hasKey bool) (isUnder, inText bool) {
 			return strings.Contains(line, "BEGIN"), true
 		}
 		// A line without a key continues the last value, even if its indentation is wrong.
-		if hasKey && indentOf(line) >= indent || strings.HasPrefix(strings.TrimSpace(line), "#") {
+		if hasKey && indentOf(line) >= indent {
+			i = s.outer[i] + 1
+			continue
+		}
+		if strings.HasPrefix(strings.TrimSpace(line), "#") {
 			continue
 		}
 		keys := writtenKey().FindAllStringSubmatch(line, -1)

@@ -40,6 +40,23 @@ type sourceFile struct {
 	lines []string
 	// parts remembers inLine, since one long line of JSON can have many findings.
 	parts memo.Map[int, []string]
+	// A file can have thousands of findings, so these two save reading all lines for each.
+	// outer has the nearest earlier line that is indented less or starts a document, or -1.
+	outer      []int
+	nearSecret memo.Map[int, bool]
+}
+
+func newSourceFile(name string, lines []string) *sourceFile {
+	outer, indents := make([]int, len(lines)), make([]int, len(lines))
+	for i, line := range lines {
+		if indents[i] = indentOf(line); strings.HasPrefix(line, "---") {
+			indents[i] = -1
+		}
+		for outer[i] = i - 1; outer[i] >= 0 && indents[outer[i]] >= indents[i]; {
+			outer[i] = outer[outer[i]]
+		}
+	}
+	return &sourceFile{name: name, lines: lines, outer: outer}
 }
 
 type sharedFiles struct {
@@ -64,11 +81,10 @@ func (s *Source) Line(pos diag.Pos) (text string, ok bool) {
 }
 
 func (s *Source) secretParts(pos diag.Pos) []string {
-	lines := s.linesFor(pos)
-	if lines == nil {
+	if s.linesFor(pos) == nil {
 		return nil
 	}
-	return s.last.parts.Get(pos.Line, func() []string { return inLine(pos.File, lines, pos.Line) })
+	return s.last.parts.Get(pos.Line, func() []string { return inLine(s.last, pos.Line) })
 }
 
 // linesFor returns all lines of a position's file, or nil if it has no such line.
@@ -89,7 +105,7 @@ func readSource(fsys fs.FS, name string) *sourceFile {
 	if shared, ok := fsys.(*sharedFiles); ok {
 		return shared.read.Get(name, func() *sourceFile { return readSource(shared.FS, name) })
 	}
-	return &sourceFile{name: name, lines: readLines(fsys, name)}
+	return newSourceFile(name, readLines(fsys, name))
 }
 
 // readLines gives nothing for a file that cannot be read: the finding stands without an excerpt.

@@ -40,7 +40,7 @@ func TestCommonTemplatesNeedNoHelm(t *testing.T) {
 		`{{ toToml .Values.m }}{{ fromToml "a = 1" }}{{ fromToml "=" }}{{ toYamlPretty .Values.l }}{{ toYamlPretty .Values.u }}`,
 		`{{ $x := 0 }}{{ range $x, $x = .Values.l }}{{ $x }}{{ end }}{{ range $_, $_ := .Values.m }}{{ $_ }}{{ end }}{{ range $v := .Values.u }}{{ else }}{{ $v }}{{ end }}`,
 		`{{ $x := 1 }}{{ if .Values.e }}{{ $x := 2 }}{{ else }}{{ $x }}{{ end }}{{ range until 2 }}{{ $x }}{{ $x := add $x 1 }}{{ $x }}{{ end }}{{ $ = 5 }}{{ $ }}`,
-		`{{ 1e3 }} {{ 1e21 }} {{ 010 }} {{ -0.0 }} {{ 1. }} {{ mulf 1000000 .Values.n }} {{ printf "%d %v" .Values.n .Values.u }}`,
+		`{{ 1e3 }} {{ 1e21 }} {{ 010 }} {{ typeOf 0x1e }} {{ typeOf 0x1p4 }} {{ 'a' }} {{ 1_0 }} {{ -0.0 }} {{ 1. }} {{ mulf 1000000 .Values.n }} {{ printf "%d %v" .Values.n .Values.u }}`,
 		`{{ and .Values.e (fail "x") }}{{ or 1 (set .Values "s" 2) }}{{ .Values.s }}{{ set .Values "s" 3 | or 1 }}{{ .Values.s }}{{ 0 | and 1 }}`,
 		`{{ fromYaml "a: b-1" }}{{ fromYaml "c: 1e3" }}{{ fromYaml "a: b\na: c" }}{{ fromYaml "a b" }}{{ fromYaml "# a" | toJson }}{{ fromYaml "null" | toJson }}`,
 		`{{ regexMatch "^a" "ab" }}{{ regexFind "b+" "abb" }}{{ regexReplaceAll "(a)" "ab" "${1}x" }}{{ semverCompare ">=1.2-0" "1.3.0" }}{{ (semver "1.2.3").Minor }}{{ typeOf 1e3 }}`,
@@ -70,7 +70,7 @@ func TestMergingScopesChangesNoOtherRun(t *testing.T) {
 }
 
 func TestRareTemplatesAreLeftToHelm(t *testing.T) {
-	for _, pipeline := range []string{`tpl "{{ define \"x\" }}1{{ end }}{{ include \"x\" . }}" .`, `0x10`} {
+	for _, pipeline := range []string{`tpl "{{ define \"x\" }}1{{ end }}{{ include \"x\" . }}" .`, `"" }}{{ range 2 }}a{{ end`} {
 		// The run starts over, with values that the first attempt has not changed.
 		f := printing(`set .Values "n" (add1 .Values.n) | len }}{{ .Values.n }}{{ ` + pipeline)
 		if renderDirectly(t, New(f.load(t)), mixedValues) != nil {

@@ -2,7 +2,7 @@ package direct
 
 import (
 	"slices"
-	"strings"
+	"text/template"
 	"text/template/parse"
 )
 
@@ -248,13 +248,7 @@ func (c *compiler) operand(node parse.Node) expression {
 	case *parse.NilNode:
 		return constant(nil)
 	case *parse.NumberNode:
-		switch {
-		case strings.Trim(node.Text, "-+0123456789") == "" && node.IsInt && node.Int64 == int64(int(node.Int64)):
-			return constant(int(node.Int64))
-		case strings.Trim(node.Text, "-+0123456789.eE") == "" && strings.ContainsAny(node.Text, ".eE") && node.IsFloat:
-			return constant(node.Float64)
-		}
-		return unsupported
+		return number(node)
 	case *parse.IdentifierNode:
 		return c.command(node, nil, nil)
 	case *parse.PipeNode:
@@ -282,6 +276,15 @@ func (c *compiler) chain(node parse.Node) (expression, []string) {
 		}
 	}
 	return unsupported, nil
+}
+
+// number has text/template decide the type of a literal: 1e3 and 0x1p4 are floats, and 0x1e is not.
+func number(node *parse.NumberNode) expression {
+	var value any
+	if !Try(func() { value = evaluate(template.Must(template.New("").Parse(keeping(node.Text))), nil) }) {
+		return unsupported
+	}
+	return constant(value)
 }
 
 func constant(value any) expression { return func(*State, any) any { return value } }

@@ -212,14 +212,21 @@ type builtinUse struct {
 var builtinTemplates memo.Map[builtinUse, *template.Template]
 
 // callInTemplate has text/template call one of its own functions, which it does not export.
-func callInTemplate(name string, args []any) (result any) {
+func callInTemplate(name string, args []any) any {
 	t := builtinTemplates.Get(builtinUse{name, len(args)}, func() *template.Template {
 		var text strings.Builder
 		for i := range args {
 			fmt.Fprintf(&text, " (index .args %d)", i)
 		}
-		return template.Must(template.New("").Parse("{{ call .keep (" + name + text.String() + ") }}"))
+		return template.Must(template.New("").Parse(keeping(name + text.String())))
 	})
+	return evaluate(t, args)
+}
+
+// keeping returns a template text that hands the value of a pipeline to evaluate.
+func keeping(pipeline string) string { return "{{ call .keep (" + pipeline + ") }}" }
+
+func evaluate(t *template.Template, args []any) (result any) {
 	keep := func(value any) string {
 		result = value
 		return ""
