@@ -153,7 +153,7 @@ func withTemplate(text string) layout {
 }
 
 func (b *bench) growth() (rows []row, err error) {
-	small := b.sized(100)
+	small := b.sized(300) // with fewer, start-up time hides a quadratic cost
 	for _, g := range growths {
 		var works []work
 		for _, n := range []int{10 * small, small} {

@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
-	"github.com/fleetgen/fleetgen/render/internal/memo"
 )
 
 // All of these lists are in lower case, without separators.
@@ -46,12 +45,7 @@ var (
 )
 
 // IsKey reports whether a key's name says that its value is a credential.
-func IsKey(key string) bool { return judgedKeys.Get(key, func() bool { return isKey(key) }) }
-
-// Every tenant has nearly the same keys.
-var judgedKeys = memo.Map[string, bool]{Capacity: 1 << 20, Size: func(key string, _ bool) int { return len(key) + 64 }}
-
-func isKey(key string) bool {
+func IsKey(key string) bool {
 	words := mainWords(key)
 	if len(words) == 0 || isReference(words) || slices.Contains(switchWords, words[0]) {
 		return false

@@ -36,7 +36,6 @@ var functions = sync.OnceValue(func() map[string]direct.Function {
 		"regexMatch":      func(pattern, text string) bool { return compiled(pattern).MatchString(text) },
 		"regexFind":       func(pattern, text string) string { return compiled(pattern).FindString(text) },
 		"regexReplaceAll": func(pattern, text, with string) string { return compiled(pattern).ReplaceAllString(text, with) },
-		"semverCompare":   semverCompare,
 	} {
 		all[name] = direct.Adapt(function)
 	}
@@ -131,22 +130,9 @@ func deepCopy(value any, depth int) any {
 	return original[func(any) any]("deepCopy")(value)
 }
 
-// Sprig compiles a pattern, or a range of versions, again for each call.
-var (
-	patterns    = memo.Map[string, *regexp.Regexp]{Capacity: 256}
-	comparisons = memo.Map[[2]string, bool]{Capacity: 1024}
-)
+// Sprig compiles a pattern again for each call.
+var patterns = memo.Map[string, *regexp.Regexp]{Capacity: 256}
 
 func compiled(pattern string) *regexp.Regexp {
 	return patterns.Get(pattern, func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-func semverCompare(constraint, version string) bool {
-	return comparisons.Get([2]string{constraint, version}, func() bool {
-		holds, err := original[func(string, string) (bool, error)]("semverCompare")(constraint, version)
-		if err != nil {
-			direct.GiveUp()
-		}
-		return holds
-	})
 }
