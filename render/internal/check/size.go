@@ -61,37 +61,7 @@ func tooLarge(o manifest.Object, cache *kube.Cache) diag.List {
 	return diag.List{d}
 }
 
-// jsonSize measures a value as JSON, without encoding all of it. Every tenant may have a megabyte of CRDs.
 func jsonSize(value any) int {
-	size := 0
-	switch value := value.(type) {
-	case string:
-		return jsonTextSize(value)
-	case []any:
-		for _, item := range value {
-			size += jsonSize(item) + len(",")
-		}
-	case manifest.Map:
-		for key, field := range value {
-			size += jsonTextSize(key) + len(":") + jsonSize(field) + len(",")
-		}
-	default:
-		text, _ := json.Marshal(value)
-		return len(text)
-	}
-	return max(size+1, len("[]")) // the last comma stands for one bracket
-}
-
-func jsonTextSize(text string) int {
-	size := len(text) + len(`""`)
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '"' || c == '\\' || c == '\n':
-			size++
-		case c < ' ' || c > '~' || c == '<' || c == '>' || c == '&':
-			encoded, _ := json.Marshal(text)
-			return len(encoded)
-		}
-	}
-	return size
+	text, _ := json.Marshal(value) // it was read from JSON
+	return len(text)
 }

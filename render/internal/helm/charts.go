@@ -72,7 +72,7 @@ func NewCharts(fsys fs.FS) *Charts {
 		valueFiles:  memo.Map[string, valueFile]{Capacity: 1024},
 		valueSyntax: memo.Map[string, *yaml.Node]{Capacity: 1024},
 		parsed:      memo.Map[renderedText, parsed]{Capacity: 2 << 20, Size: parsedSize},
-		shapes:      manifest.NewShapes(manifest.DecodeStrictly),
+		shapes:      manifest.NewShapes(),
 	}
 }
 

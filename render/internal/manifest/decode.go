@@ -42,8 +42,8 @@ func decode(text []byte, pos diag.Pos) (any, diag.List) {
 	return value, findings
 }
 
-// DecodeStrictly reads a document about which Parse would have nothing to report.
-func DecodeStrictly(text []byte) (any, error) {
+// decodeStrictly reads a document about which Parse would have nothing to report.
+func decodeStrictly(text []byte) (any, error) {
 	data, err := yaml.YAMLToJSONStrict(text)
 	if err != nil {
 		return nil, err

@@ -18,10 +18,10 @@ func Parse(stream []byte, origin diag.Pos) ([]Object, diag.List) {
 	return parse(stream, origin, decode)
 }
 
-// Parse gives the same as the function Parse, if the Shapes use DecodeStrictly.
+// Parse gives the same as the function Parse. The objects share data with those of other calls.
 func (s *Similar) Parse(stream []byte, origin diag.Pos) ([]Object, diag.List) {
 	return parse(stream, origin, func(text []byte, pos diag.Pos) (any, diag.List) {
-		if value, ok := s.Read(string(text)); ok {
+		if value, ok := s.read(string(text)); ok {
 			return value, nil
 		}
 		return decode(text, pos)

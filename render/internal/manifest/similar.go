@@ -29,11 +29,11 @@ type Shapes struct {
 	parsed memo.Map[string, any]
 }
 
-// NewShapes takes the call of the YAML library that gives the values.
-func NewShapes(parse func(text []byte) (any, error)) *Shapes {
+// NewShapes returns an empty set.
+func NewShapes() *Shapes {
 	// A large text counts as less than it is, so that a chart's CRDs do not push each other out.
 	size := func(text string, _ any) int { return min(len(text), 64<<10) + 64 }
-	return &Shapes{parse, memo.Map[string, any]{Capacity: 2 << 20, Size: size}}
+	return &Shapes{decodeStrictly, memo.Map[string, any]{Capacity: 2 << 20, Size: size}}
 }
 
 // Like returns a reader for the texts that are similar to first.
@@ -51,9 +51,9 @@ var standIn = "Q" + rand.Text()[:10]
 // longestMaskedLine is below the 1,024 characters that YAML allows for a key.
 const longestMaskedLine = 1000
 
-// Read returns what the library gives for a text. The result shares data with other
+// read returns what the library gives for a text. The result shares data with other
 // results. It returns false for an empty or faulty text, and where stand-ins could change the meaning.
-func (s *Similar) Read(text string) (any, bool) {
+func (s *Similar) read(text string) (any, bool) {
 	if strings.Contains(text, "!!") || strings.Contains(text, "!<") || strings.Contains(text, "%TAG") {
 		return nil, false // a tag can make any word a number, or bytes
 	}

@@ -49,16 +49,17 @@ func wantSameAsParse(t *testing.T, reader *Similar, text string) {
 
 func TestSimilarParsesOnceForManyTenants(t *testing.T) {
 	parses := 0
-	shapes := NewShapes(func(text []byte) (any, error) {
+	shapes := NewShapes()
+	shapes.parse = func(text []byte) (any, error) {
 		parses++
-		return DecodeStrictly(text)
-	})
+		return decodeStrictly(text)
+	}
 	textOf := func(name string) string {
 		return "kind: Pod\nmetadata: {name: " + name + "-db}\nsum: '" + name + "'\nspec: {a: [b]}\n"
 	}
 	reader, specs := shapes.Like(textOf("first")), map[uintptr]bool{}
 	for _, name := range []string{"acme", "globex", "7-eleven", "a"} {
-		value, ok := reader.Read(textOf(name))
+		value, ok := reader.read(textOf(name))
 		if !ok || String(value, "metadata", "name") != name+"-db" || String(value, "sum") != name {
 			t.Errorf("%s: %v, %t", name, value, ok)
 		}
@@ -71,7 +72,7 @@ func TestSimilarParsesOnceForManyTenants(t *testing.T) {
 
 func TestSimilarAgreesWithParseOnAwkwardNames(t *testing.T) {
 	for _, first := range append(awkwardNames[:6:6], "") {
-		reader := NewShapes(DecodeStrictly).Like(strings.ReplaceAll(tenantDocument, "§", first))
+		reader := NewShapes().Like(strings.ReplaceAll(tenantDocument, "§", first))
 		for _, name := range awkwardNames {
 			wantSameAsParse(t, reader, strings.ReplaceAll(tenantDocument, "§", name))
 		}
@@ -86,7 +87,7 @@ func TestSimilarAgreesWithParseOnRandomTexts(t *testing.T) {
 		"&", "*", "&§ ", "*§", "!", "! ", "!§ ", "!!§ ", "!!binary ", "!<tag:yaml.org,2002:§> ", "? ", "<<: ", "---", "...",
 	}
 	const head, tries = "apiVersion: v1\nkind: Pod\n", 20_000
-	reader, read := NewShapes(DecodeStrictly).Like(head+"a: a\n"), 0
+	reader, read := NewShapes().Like(head+"a: a\n"), 0
 	for i := range tries {
 		text := head + "k: "
 		if i%10 == 0 {
@@ -102,7 +103,7 @@ func TestSimilarAgreesWithParseOnRandomTexts(t *testing.T) {
 		text = strings.ReplaceAll(text, "§", awkwardNames[random.IntN(len(awkwardNames))])
 		wantSameAsParse(t, reader, text)
 		if _, words := reader.mask(text); len(words) > 1 {
-			if _, ok := reader.Read(text); ok {
+			if _, ok := reader.read(text); ok {
 				read++
 			}
 		}

@@ -52,8 +52,6 @@ type Engine struct {
 	tplTexts memo.Map[string, definitions]
 	toYAML   memo.Map[string, string]
 	fromYAML memo.Map[string, manifest.Map]
-	// similarYAML reads the texts of fromYaml that hold a tenant's name.
-	similarYAML *manifest.Similar
 }
 
 // Request is one release to render.
@@ -140,7 +138,6 @@ func New(root *chart.Chart) *Engine {
 		toYAML:   memo.Map[string, string]{Capacity: megabyte, Size: func(in, out string) int { return len(in) + len(out) + 64 }},
 		fromYAML: memo.Map[string, manifest.Map]{Capacity: megabyte, Size: func(in string, _ manifest.Map) int { return 8*len(in) + 64 }},
 	}
-	e.similarYAML = manifest.NewShapes(func(text []byte) (any, error) { return readFields(text) }).Like("")
 	for c := range Charts(e.root) {
 		c.Templates = slices.Clone(c.Templates)
 		for i, file := range c.Templates {

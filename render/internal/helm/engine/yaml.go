@@ -28,11 +28,8 @@ func (c call) ToYaml(value any) string {
 
 func (c call) FromYaml(text string) manifest.Map {
 	fields := c.run.variant.fromYAML.Get(text, func() manifest.Map {
-		if fields, ok := c.run.variant.similarYAML.Read(text); ok {
-			return fields.(manifest.Map)
-		}
-		fields, err := readFields([]byte(text))
-		if err != nil {
+		fields := manifest.Map{}
+		if err := yaml.Unmarshal([]byte(text), &fields); err != nil {
 			fields["Error"] = err.Error()
 		}
 		return fields
@@ -41,10 +38,4 @@ func (c call) FromYaml(text string) manifest.Map {
 		return nil
 	}
 	return manifest.Fields(CopyValue(fields))
-}
-
-func readFields(text []byte) (manifest.Map, error) {
-	fields := manifest.Map{}
-	err := yaml.Unmarshal(text, &fields)
-	return fields, err
 }
