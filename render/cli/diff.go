@@ -22,7 +22,7 @@ func diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "diff",
 		Usage: "show what would change, each change once with its tenants, risks first",
-		Description: `Nothing is written.
+		Description: `Nothing is written. Outside a fleet, it compares every fleet below the folder.
 
 Examples:
   fleetgen diff                          against the published branch

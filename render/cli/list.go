@@ -18,7 +18,7 @@ func listCommand() *cli.Command {
 		Description: `Examples:
   fleetgen list --select wave=canary
   fleetgen list --pending                           what does not run the published output yet
-  fleetgen list --changed origin/deployed/shop      what has to be deployed, and removed
+  fleetgen list --changed 3f9c2a7                   what differs from that output commit
   fleetgen list --columns name,config.replicas --select 'kubeVersion<1.33' --format csv
   fleetgen list --changed 3f9c2a7 --format github-matrix --batch 10`,
 		Flags: slices.Concat([]cli.Flag{

@@ -18,7 +18,7 @@ func renderCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "render",
 		Usage: "compile and check the fleet, and write its manifests",
-		Description: `Nothing is written unless every check passes.
+		Description: `Nothing is written unless every check passes. Outside a fleet, it renders every fleet below the folder.
 
 Examples:
   fleetgen render                       write to out/ in the fleet

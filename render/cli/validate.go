@@ -19,7 +19,9 @@ func validateCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "validate",
 		Usage: "compile and check the fleet, writing nothing",
-		Description: `Examples:
+		Description: `Outside a fleet, it checks every fleet below the folder, and the fleets against each other.
+
+Examples:
   fleetgen validate
   fleetgen validate --staged --strict
   fleetgen validate --release 2.0.0 --select wave=everyone
