@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/check"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/fleet"
 )
 
 // checkAcross finds what the tenants of different fleets cannot all have. Each finding
@@ -25,6 +26,7 @@ func checkAcross(members []*member) {
 			}
 		}
 	}
+	checkFolders(members)
 	for i, m := range members {
 		m.checkQuotasWith(members[:i])
 	}
@@ -36,14 +38,22 @@ type memberTenant struct {
 	index  int
 }
 
-func (t memberTenant) name() string     { return t.member.tenants[t.index].Name }
-func (t memberTenant) isSelected() bool { return t.index < t.member.selected }
-func (t memberTenant) isHeld() bool     { return t.member.tenants[t.index].Hold != "" }
+func (t memberTenant) tenant() *fleet.Tenant { return t.member.tenants[t.index] }
+func (t memberTenant) outcome() *outcome     { return t.member.outcomes[t.index] }
+func (t memberTenant) isSelected() bool      { return t.index < t.member.selected }
 
 func (t memberTenant) report(d diag.Diagnostic) {
-	o := t.member.outcomes[t.index]
-	d.Tenants = []string{t.name()}
-	o.acrossFleets = append(o.acrossFleets, d)
+	d.Tenants = []string{t.tenant().Name}
+	t.outcome().acrossFleets = append(t.outcome().acrossFleets, d)
+}
+
+// toBlame chooses which of two tenants gets their finding: the first, unless the other is on
+// hold, whose errors must block nobody. ok is false if that one is not selected.
+func toBlame(first, second memberTenant) (blamed, other memberTenant, ok bool) {
+	if second.tenant().Hold != "" || !first.isSelected() && first.tenant().Hold == "" {
+		first, second = second, first
+	}
+	return first, second, first.isSelected()
 }
 
 type claimant struct {
@@ -83,15 +93,13 @@ func (m *member) claimants() (all []claimant) {
 	return all
 }
 
-// collide blames a tenant on hold if there is one, since its errors must block no other.
 func collide(blamed, other claimant) {
-	if other.isHeld() || !blamed.isSelected() && !blamed.isHeld() {
+	if chosen, _, ok := toBlame(blamed.memberTenant, other.memberTenant); !ok {
+		return
+	} else if chosen != blamed.memberTenant {
 		blamed, other = other, blamed
 	}
-	if !blamed.isSelected() {
-		return
-	}
-	d := diag.New(diag.Collision, blamed.Pos, "%s is also claimed by tenant %s of fleet %s", diag.Value(blamed.What), other.name(), other.member.Name()).
+	d := diag.New(diag.Collision, blamed.Pos, "%s is also claimed by tenant %s of fleet %s", diag.Value(blamed.What), other.tenant().Name, other.member.Name()).
 		WithHint("give each fleet a value of its own, or render it in only one")
 	if blamed.shared != nil && other.shared != nil {
 		d = diag.New(diag.Collision, blamed.Pos, "%s differs from the one that fleet %s renders", diag.Value(blamed.What), other.member.Name()).

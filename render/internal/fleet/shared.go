@@ -35,10 +35,7 @@ func (f *Fleet) openShared(setting *node.Node) diag.List {
 	}
 	if err == nil {
 		f.Shared = dir
-		var info fs.FileInfo
-		if _, info, err = f.resolve(dir); err == nil && !info.IsDir() {
-			err = errors.New("it is not a folder")
-		}
+		err = f.checkShared()
 	}
 	if err == nil {
 		return nil
@@ -49,6 +46,20 @@ func (f *Fleet) openShared(setting *node.Node) diag.List {
 	}
 	return diag.List{diag.New(diag.Input, setting.Pos, "cannot share %q: %v", setting.Text(), err).
 		WithHint(`name a folder of this repository by its path from the folder that holds schema/, such as "../customers"`)}
+}
+
+func (f *Fleet) checkShared() error {
+	actual, info, err := f.resolve(f.Shared)
+	if err != nil {
+		return err
+	} else if !info.IsDir() {
+		return errors.New("it is not a folder")
+	}
+	// Without its layers, every tenant would silently get another cluster and namespace.
+	if entries, err := fs.ReadDir(f.fsys, actual); err != nil || len(entries) > 0 {
+		return err
+	}
+	return errors.New(`it is empty; if it is a submodule, run "git submodule update --init"`)
 }
 
 // layerFolders lists the folders that hold layers and facts, weakest first.
