@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -13,25 +12,18 @@ import (
 // autoscaler is an object that sets a workload's replicas.
 type autoscaler struct {
 	manifest.Object
-	target       address
-	fewest, most int
+	replicas manifest.ReplicaRange
+	target   address
 }
 
 var targetField = fieldpath.Of("spec", "scaleTargetRef", "name")
 
 func autoscalerOf(o manifest.Object) (autoscaler, bool) {
-	a := autoscaler{Object: o}
-	switch spec := o.Data["spec"]; {
-	case o.Is("autoscaling", "HorizontalPodAutoscaler"):
-		a.fewest, a.most = number(spec, 1, "minReplicas"), number(spec, 0, "maxReplicas")
-	case o.Is("keda.sh", "ScaledObject"):
-		a.fewest, a.most = number(spec, 0, "minReplicaCount"), number(spec, 100, "maxReplicaCount")
-	default:
-		return a, false
+	if !o.ID().IsAutoscaler() {
+		return autoscaler{}, false
 	}
-	target := manifest.Get(o.Data, "spec", "scaleTargetRef")
-	a.target = address{cmp.Or(manifest.String(target, "kind"), "Deployment"), o.Namespace(), manifest.String(target, "name")}
-	return a, true
+	target := o.ScaleTarget()
+	return autoscaler{o, o.ReplicaRange(), address{target.Kind, target.Namespace, target.Name}}, true
 }
 
 func (w workload) address() address { return address{w.Kind(), w.Namespace(), w.Name()} }
@@ -43,9 +35,9 @@ func (ws workloads) autoscalersOf(w workload) []autoscaler {
 // fewestReplicas is the smallest size at which a workload runs.
 func (ws workloads) fewestReplicas(w workload) int {
 	if scalers := ws.autoscalersOf(w); len(scalers) > 0 {
-		return max(scalers[0].fewest, 1)
+		return max(scalers[0].replicas.Fewest, 1)
 	}
-	return number(w.Data, 1, "spec", "replicas")
+	return manifest.Count(w.Data, 1, "spec", "replicas")
 }
 
 // resourceMetric is a HorizontalPodAutoscaler's use of the CPU or memory of pods.

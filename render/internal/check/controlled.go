@@ -34,13 +34,13 @@ func (ws workloads) checkControlledFields(w workload) (findings diag.List) {
 
 // otherOwnerOfReplicas finds what changes the replicas that a workload states.
 func (ws workloads) otherOwnerOfReplicas(w workload) (manifest.Object, bool) {
-	replicas := number(w.Data, -1, "spec", "replicas")
+	replicas := manifest.Count(w.Data, -1, "spec", "replicas")
 	if replicas < 0 {
 		return manifest.Object{}, false
 	}
 	for _, a := range ws.autoscalersOf(w) {
 		isSwitchedOff := replicas == 0 && a.Kind() == "HorizontalPodAutoscaler"
-		if !isSwitchedOff && (a.fewest != replicas || a.most != replicas) {
+		if !isSwitchedOff && (a.replicas.Fewest != replicas || a.replicas.Most != replicas) {
 			return a.Object, true
 		}
 	}

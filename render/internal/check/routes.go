@@ -41,7 +41,7 @@ func claimGatewayRoute(route manifest.Object, claim func(field fieldpath.Path, w
 		gateway := fmt.Sprintf("%s %s/%s", kind, cmp.Or(manifest.String(parent, "namespace"), route.Namespace()), manifest.String(parent, "name"))
 		if section := manifest.String(parent, "sectionName"); section != "" {
 			gateway = fmt.Sprintf("listener %s of %s", section, gateway)
-		} else if port := number(parent, 0, "port"); port != 0 {
+		} else if port := manifest.Count(parent, 0, "port"); port != 0 {
 			gateway = fmt.Sprintf("port %d of %s", port, gateway)
 		}
 		for _, match := range matchesOf(route) {
@@ -123,7 +123,7 @@ func (inv inventory) missingRoutePort(route manifest.Object) diag.List {
 			offered = append(offered, name)
 		}
 		if manifest.String(port, "targetPort") == "" {
-			offered = append(offered, fmt.Sprint(cmp.Or(number(port, 0, "targetPort"), number(port, 0, "port"))))
+			offered = append(offered, fmt.Sprint(cmp.Or(manifest.Count(port, 0, "targetPort"), manifest.Count(port, 0, "port"))))
 		} else if byNumber {
 			return nil // the pods decide which number that name has
 		}

@@ -117,7 +117,7 @@ func (ws workloads) checkService(service manifest.Object) (findings diag.List) {
 			findings = append(findings, checkProtocol(service, field, selected)...)
 			continue
 		}
-		target := cmp.Or(number(port, 0, "targetPort"), number(port, 0, "port"))
+		target := cmp.Or(manifest.Count(port, 0, "targetPort"), manifest.Count(port, 0, "port"))
 		serving := slices.IndexFunc(selected, func(w workload) bool { return w.mentionsPort(target) })
 		if serving < 0 && !slices.ContainsFunc(selected, func(w workload) bool { return !w.runsToCompletion() && w.hasContainerWithoutPorts() }) {
 			if manifest.Get(port, "targetPort") != nil {
@@ -150,7 +150,7 @@ func (w workload) hasContainerWithoutPorts() bool {
 // mentionsPort reports whether a pod lists a port, or has its number in a probe, its command line or a variable.
 func (w workload) mentionsPort(port int) bool {
 	for _, c := range w.containers {
-		if slices.ContainsFunc(manifest.Items(c.data, "ports"), func(p any) bool { return number(p, 0, "containerPort") == port }) {
+		if slices.ContainsFunc(manifest.Items(c.data, "ports"), func(p any) bool { return manifest.Count(p, 0, "containerPort") == port }) {
 			return true
 		}
 	}

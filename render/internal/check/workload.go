@@ -125,10 +125,3 @@ func (w workload) containerNames() []string {
 	}
 	return names
 }
-
-func number(value any, fallback int, path ...string) int {
-	if n, ok := manifest.Get(value, path...).(int64); ok {
-		return int(n)
-	}
-	return fallback
-}

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,18 +75,10 @@ func (r *rollout) droppedReplicas(p pair, d delta) string {
 		return ""
 	}
 	detail := fmt.Sprintf("replicas is no longer set, so applying it goes from %d replicas to 1", before)
-	if slices.ContainsFunc(r.owner.current(isAutoscaler), func(o manifest.Object) bool {
-		target := manifest.Fields(o.Data, "spec", "scaleTargetRef")
-		return o.Namespace() == p.id.Namespace && manifest.String(target, "name") == p.id.Name &&
-			cmp.Or(manifest.String(target, "kind"), "Deployment") == p.id.Kind
-	}) {
+	if slices.ContainsFunc(r.owner.current(manifest.ID.IsAutoscaler), func(o manifest.Object) bool { return o.ScaleTarget() == p.id.AsScaleTarget() }) {
 		detail += ", until its autoscaler scales it up"
 	}
 	return detail
-}
-
-func isAutoscaler(id manifest.ID) bool {
-	return id.Group == "autoscaling" && id.Kind == "HorizontalPodAutoscaler" || id.Group == "keda.sh" && id.Kind == "ScaledObject"
 }
 
 func (r *rollout) isNew(id manifest.ID) bool {

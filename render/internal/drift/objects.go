@@ -132,11 +132,7 @@ func keepingAll(o ownership) ownership {
 
 // isAutoscaled reports whether a controller decides a workload's replicas.
 func (in *inspection) isAutoscaled(ctx context.Context, workload manifest.Object) (bool, error) {
-	scales := func(o manifest.Object) bool {
-		target := manifest.Fields(o.Data, "spec", "scaleTargetRef")
-		kind := manifest.String(target, "kind")
-		return o.Namespace() == workload.Namespace() && manifest.String(target, "name") == workload.Name() && (kind == workload.Kind() || kind == "")
-	}
+	scales := func(o manifest.Object) bool { return o.ScaleTarget() == workload.ID().AsScaleTarget() }
 	if slices.ContainsFunc(in.objects, scales) || slices.ContainsFunc(managersOf(workload), func(entry any) bool {
 		return manifest.String(entry, "subresource") == "scale" && !isDeployer(manifest.String(entry, "manager")) && manifest.String(entry, "manager") != ""
 	}) {

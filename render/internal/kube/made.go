@@ -127,7 +127,7 @@ func podFromTemplate(o manifest.Object, ownerAPIVersion, ownerKind, ownerName st
 
 	spec := withTriggeredImages(o, manifest.Fields(field.Lookup(o.Data), "spec"))
 	pod := newMade(o, "v1", "Pod", field, plain(&typed.ObjectMeta), spec)
-	pod.Count = wholeNumber(o, 1, "spec", "replicas")
+	pod.Count = manifest.Count(o.Data, 1, "spec", "replicas")
 	pod.generateName(typed.GenerateName)
 	return pod
 }
@@ -166,13 +166,6 @@ func plain(typed any) manifest.Map {
 	data, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	utilruntime.Must(err)
 	return data
-}
-
-func wholeNumber(o manifest.Object, fallback int, path ...string) int {
-	if n, ok := manifest.Get(o.Data, path...).(int64); ok {
-		return max(int(n), 0)
-	}
-	return fallback
 }
 
 // withTriggeredImages fills in the blank images that OpenShift sets from an image stream.
@@ -215,7 +208,7 @@ func podOfDaemonSet(o manifest.Object) Made {
 
 func podOfStatefulSet(o manifest.Object) (pod Made, claims []Made) {
 	pod = podFromTemplate(o, o.APIVersion(), o.Kind(), o.Name())
-	ordinal := strconv.Itoa(wholeNumber(o, 0, "spec", "ordinals", "start") + max(pod.Count-1, 0))
+	ordinal := strconv.Itoa(manifest.Count(o.Data, 0, "spec", "ordinals", "start") + max(pod.Count-1, 0))
 	name := o.Name() + "-" + ordinal
 	pod.derive(nameField, name, "metadata", "name")
 	pod.derive(nameField, name, "spec", "hostname")
@@ -250,8 +243,8 @@ func podOfStatefulSet(o manifest.Object) (pod Made, claims []Made) {
 func podOfJob(o manifest.Object) Made {
 	name := cmp.Or(o.Name(), manifest.String(o.Data, "metadata", "generateName")+standInSuffix)
 	pod := podFromTemplate(o, o.APIVersion(), o.Kind(), name)
-	parallelism := wholeNumber(o, 1, "spec", "parallelism")
-	completions := wholeNumber(o, parallelism, "spec", "completions")
+	parallelism := manifest.Count(o.Data, 1, "spec", "parallelism")
+	completions := manifest.Count(o.Data, parallelism, "spec", "completions")
 	if pod.Count = min(parallelism, completions); manifest.Get(o.Data, "spec", "suspend") == true {
 		pod.Count = 0
 	}

@@ -65,7 +65,7 @@ func withoutValidatedFields(o manifest.Object) manifest.Object {
 		}
 	}
 	data := manifest.Delete(manifest.Set(o.Data, spec, path...), slices.Concat(path[:len(path)-1], []string{"metadata", "annotations"})...)
-	if wholeNumber(o, 0, "spec", "replicas") > 0 {
+	if manifest.Count(o.Data, 0, "spec", "replicas") > 0 {
 		data = manifest.Delete(data, "spec", "replicas")
 	}
 	return manifest.Object{Data: data}

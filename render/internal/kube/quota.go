@@ -108,7 +108,7 @@ type tally struct {
 	name        corev1.ResourceName
 	shares      []share
 	others      resource.Quantity
-	autoscalers map[[2]string]autoscaling
+	autoscalers autoscalers
 }
 
 // counter says how many objects of a share exist at one moment.

@@ -11,29 +11,21 @@ import (
 // load is how hard a namespace's workloads are running. The zero value is at rest.
 type load struct{ rollingOut, scaledUp bool }
 
-// autoscaling is the range in which autoscalers keep a workload's replicas.
-type autoscaling struct{ least, most int }
+// autoscalers has the range of each workload that has one.
+type autoscalers map[manifest.ScaleTarget]manifest.ReplicaRange
 
-// autoscalersOf finds the range of each workload that has one, by kind and name.
-func autoscalersOf(objects []manifest.Object) map[[2]string]autoscaling {
-	ranges := map[[2]string]autoscaling{}
+func autoscalersOf(objects []manifest.Object) autoscalers {
+	ranges := autoscalers{}
 	for _, o := range objects {
-		target := [2]string{manifest.String(o.Data, "spec", "scaleTargetRef", "kind"), manifest.String(o.Data, "spec", "scaleTargetRef", "name")}
-		switch {
-		case o.Is("autoscaling", "HorizontalPodAutoscaler"):
-			ranges[target] = autoscaling{wholeNumber(o, 1, "spec", "minReplicas"), wholeNumber(o, 1, "spec", "maxReplicas")}
-		case o.Is("keda.sh", "ScaledObject"):
-			if target[0] == "" {
-				target[0] = "Deployment"
-			}
-			ranges[target] = autoscaling{wholeNumber(o, 0, "spec", "minReplicaCount"), wholeNumber(o, 100, "spec", "maxReplicaCount")}
+		if o.ID().IsAutoscaler() {
+			ranges[o.ScaleTarget()] = o.ReplicaRange()
 		}
 	}
 	return ranges
 }
 
 // countUnder returns how many objects like this one exist under a load.
-func (c *creation) countUnder(l load, autoscalers map[[2]string]autoscaling) int {
+func (c *creation) countUnder(l load, ranges autoscalers) int {
 	count := c.Count
 	if !c.byController || c.Kind() == "ReplicaSet" {
 		if c.byController && l.rollingOut {
@@ -42,9 +34,9 @@ func (c *creation) countUnder(l load, autoscalers map[[2]string]autoscaling) int
 		return count
 	}
 	// A HorizontalPodAutoscaler leaves a workload with no replicas alone.
-	if scaling, found := autoscalers[[2]string{c.workload.Kind(), c.workload.Name()}]; found && (count > 0 || scaling.least == 0) {
-		if count = max(count, scaling.least); l.scaledUp {
-			count = max(count, scaling.most)
+	if scaling, found := ranges[c.workload.ID().AsScaleTarget()]; found && (count > 0 || scaling.Fewest == 0) {
+		if count = max(count, scaling.Fewest); l.scaledUp {
+			count = max(count, scaling.Most)
 		}
 	}
 	if l.rollingOut {

@@ -17,6 +17,14 @@ func String(value any, path ...string) string {
 	return text
 }
 
+// Count returns the whole number at a path, or else fallback. A negative one counts as 0.
+func Count(value any, fallback int, path ...string) int {
+	if n, ok := Get(value, path...).(int64); ok {
+		return max(int(n), 0)
+	}
+	return fallback
+}
+
 // Fields returns the map under a path of keys, or nil.
 func Fields(value any, path ...string) Map {
 	fields, _ := Get(value, path...).(Map)
