@@ -107,7 +107,7 @@ var keepCommands = []struct {
 	{fleet.ByKubectl, "deploy.sh", "label", "applyset.kubernetes.io/part-of-"},
 	{fleet.ByHelm, "Helm", "annotate", manifest.ResourcePolicy + "=keep"},
 	{fleet.ByArgoCD, "Argo CD", "annotate", "argocd.argoproj.io/sync-options=Prune=false"},
-	{fleet.ByFlux, "Flux", "annotate", "kustomize.toolkit.fluxcd.io/prune=disabled"},
+	{fleet.ByFlux, "Flux", "annotate", "kustomize.toolkit.fluxcd.io/prune=disabled --field-manager=flux-client-side-apply"},
 }
 
 // externalRemoval takes nil for a tenant that a partial run left out.
