@@ -42,7 +42,7 @@ func Paths(ctx context.Context, f *fleet.Fleet, short bool) (paths []string) {
 func ValuePaths(ctx context.Context, f *fleet.Fleet, typed string) (paths []string) {
 	parent := typed[:max(0, strings.LastIndex(typed, "."))]
 	first := slices.IndexFunc(f.Tenants, func(t *fleet.Tenant) bool { return !t.Retired })
-	if parent == "" && typed != "" && strings.HasPrefix("values", typed) {
+	if parent == "" && strings.HasPrefix(typed, "v") {
 		parent = "values"
 	}
 	if first < 0 || !plan.IsBelow(parent, "values") {

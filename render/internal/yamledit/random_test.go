@@ -143,7 +143,8 @@ func newRandomFile(seed uint64) (f *randomFile, name, text string) {
 // dataOf uses the parser of Helm and kubectl, which the editor does not.
 func dataOf(t *testing.T, name, text string) manifest.Map {
 	t.Helper()
-	data, err := manifest.Map{}, error(nil)
+	data := manifest.Map{}
+	var err error
 	if name == "a.json" {
 		err = json.Unmarshal([]byte(text), &data)
 	} else {
