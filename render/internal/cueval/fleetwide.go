@@ -30,7 +30,8 @@ func disableFleetWide(files []*ast.File) (restore func()) {
 		if chosen != nil {
 			// As [{...}][0], since CUE would prepare each field that stands directly under an "if".
 			body := &ast.EmbedDecl{Expr: &ast.IndexExpr{X: ast.NewList(&ast.StructLit{Elts: chosen}), Index: ast.NewLit(token.INT, "0")}}
-			*decls = append(kept, &ast.Comprehension{Clauses: []ast.Clause{&ast.IfClause{Condition: ast.NewBool(false)}}, Value: &ast.StructLit{Elts: []ast.Decl{body}}})
+			kept = append(kept, &ast.Comprehension{Clauses: []ast.Clause{&ast.IfClause{Condition: ast.NewBool(false)}}, Value: &ast.StructLit{Elts: []ast.Decl{body}}})
+			*decls = kept
 			undo = append(undo, func() { *decls = original })
 		}
 	}

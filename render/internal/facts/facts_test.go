@@ -82,7 +82,7 @@ func TestIncompleteRightsShowOnlyWhatIsAllowed(t *testing.T) {
 		_, disagreements := f.Rights(kube.Server{}, kube.Deployer{Rights: "admin", Namespace: "shop"}, nil, nil)
 		hint := ""
 		for _, d := range disagreements {
-			hint += d.Finding.Hint
+			hint += d.Finding.Hint //nolint:modernize // a few short pieces
 		}
 		if hint != c.hint {
 			t.Errorf("%+v gives %q, want %q", c.rights, hint, c.hint)

@@ -16,7 +16,7 @@ func TestDocumentsAreSplitAsHelmSplitsThem(t *testing.T) {
 	for range 5000 {
 		text := ""
 		for range random.IntN(10) {
-			text += pieces[random.IntN(len(pieces))]
+			text += pieces[random.IntN(len(pieces))] //nolint:modernize // a few short pieces
 		}
 		split := releaseutil.SplitManifests(text)
 		want := slices.Collect(maps.Keys(split))

@@ -102,7 +102,7 @@ func TestRandomTemplatesAgreeWithHelm(t *testing.T) {
 		text := pick(`and or not eq ne lt gt le len index index slice print printf default empty ternary coalesce quote toString kindOf typeOf kindIs
 			hasKey get dict list first append deepCopy omit toYaml toJson tpl required upper contains trunc int add`)
 		for range 1 + random.IntN(2) {
-			text += " " + operand(depth)
+			text += " " + operand(depth) //nolint:modernize // a few short pieces
 		}
 		if depth > 0 && random.IntN(4) == 0 {
 			return pipeline(depth-1) + " | " + text

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -136,8 +137,10 @@ func callByReflection(function reflect.Value, args []any) any {
 
 // IsBuiltin reports whether text/template itself has a function.
 func IsBuiltin(name string) bool {
-	return strings.Contains(" and call eq ge gt html index js le len lt ne not or print printf println slice urlquery ", " "+name+" ")
+	return slices.Contains(builtinNames, name)
 }
+
+var builtinNames = strings.Fields("and call eq ge gt html index js le len lt ne not or print printf println slice urlquery")
 
 // builtin returns one of text/template's own functions. Only their common cases are done here.
 func builtin(name string) Function {
