@@ -150,7 +150,7 @@ func printDiff(in *invocation, changes comparison, pull *forge.PullRequest) (err
 			in.say("")
 		}
 	}
-	return cmp.Or(err, in.printFindings(changes.findings()))
+	return cmp.Or(err, in.printFindings(changes.findings().MergeFleets()))
 }
 
 func postDiff(in *invocation, changes comparison, pull *forge.PullRequest) error {

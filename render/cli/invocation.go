@@ -74,6 +74,9 @@ func (in *invocation) printFindings(findings diag.List) error {
 	return report.Printer{Source: in.source, Sources: in.sources, Dir: in.dir, Color: wantsColor(in.stderr)}.Text(in.stderr, findings)
 }
 
+// fromHere turns a fleet's file into the path that the user can open.
+func (in *invocation) fromHere(file string) string { return report.Printer{Dir: in.dir}.FromHere(file) }
+
 // say prints one line of progress or summary on standard error.
 func (in *invocation) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(in.stderr, report.Safe(fmt.Sprintf(format, args...)))

@@ -26,7 +26,7 @@ func printMove(in *invocation, move *rollout.Move) error {
 	if in.Bool("dry-run") {
 		in.say("would move wave %s from %s to %s", move.Wave, move.From, move.To)
 	} else {
-		in.say("moved wave %s from %s to %s; commit %s to roll it out", move.Wave, move.From, move.To, fleet.WavesFile)
+		in.say("moved wave %s from %s to %s; commit %s to roll it out", move.Wave, move.From, move.To, in.fromHere(fleet.WavesFile))
 	}
 	return err
 }

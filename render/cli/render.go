@@ -130,7 +130,7 @@ func concludeRefusal(in *invocation, findings diag.List, err error) error {
 
 // concludeChecks prints all findings, and ends the run if there are errors.
 func concludeChecks(in *invocation, lists ...diag.List) error {
-	findings := slices.Concat(lists...).Merge()
+	findings := slices.Concat(lists...).Merge().MergeFleets()
 	if err := in.printFindings(findings); err != nil || !findings.HasErrors() {
 		return err
 	}

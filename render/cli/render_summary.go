@@ -44,7 +44,7 @@ func warningsSuffix(findings diag.List) string {
 	if len(findings) == 0 {
 		return ""
 	}
-	return "; " + tally(findings)
+	return "; " + tally(findings.MergeFleets())
 }
 
 // relativeToHere shortens a path for messages, where it lies below the working folder.

@@ -78,8 +78,12 @@ func runSet(in *invocation) error {
 }
 
 func sayFiles(in *invocation, verb string, files []string) {
-	if files != nil {
-		in.say("%s %s: %s", verb, diag.Plural(len(files), "file"), diag.Some(files, 5))
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, in.fromHere(file))
+	}
+	if paths != nil {
+		in.say("%s %s: %s", verb, diag.Plural(len(paths), "file"), diag.Some(paths, 5))
 	}
 }
 

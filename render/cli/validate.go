@@ -58,6 +58,9 @@ func runValidate(in *invocation) error {
 	if err != nil && !errors.As(err, &findings) {
 		return err
 	}
+	if format != "json" {
+		findings = findings.MergeFleets()
+	}
 	printer := report.Printer{Root: checked.root, Version: ownVersions().Fleetgen}
 	switch format {
 	case "json":

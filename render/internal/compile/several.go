@@ -121,6 +121,9 @@ func Several(ctx context.Context, sources []Source, options Options) ([]*Result,
 		return nil, err
 	}
 	checkAcross(members)
+	if len(members) == len(all) { // a fleet that cannot be read may use any shared file
+		warnOfMisnamedShared(members)
+	}
 
 	var results []*Result
 	for _, m := range all {
@@ -135,35 +138,7 @@ func Several(ctx context.Context, sources []Source, options Options) ([]*Result,
 			results = append(results, result)
 		}
 	}
-	dropRepeats(results)
 	return results, nil
-}
-
-// dropRepeats leaves to one fleet a mistake in a shared file that none of the others' tenants uses.
-func dropRepeats(results []*Result) {
-	type mistake struct {
-		diag.Pos
-		diag.Reason
-		diag.Severity
-	}
-	mistakeOf := func(d diag.Diagnostic) mistake {
-		d.File = path.Join(d.FleetDir, d.File)
-		return mistake{d.Pos, d.Reason, d.Severity}
-	}
-	reporter := map[mistake]*Result{}
-	for _, result := range results {
-		for _, d := range result.Diagnostics {
-			if reporter[mistakeOf(d)] == nil || d.Tenants != nil {
-				reporter[mistakeOf(d)] = result
-			}
-		}
-	}
-	for _, result := range results {
-		kept := slices.DeleteFunc(slices.Clone(result.Diagnostics), func(d diag.Diagnostic) bool { return d.Tenants == nil && reporter[mistakeOf(d)] != result })
-		if result.Tenants != nil { // a fleet that could not be read must keep its errors
-			result.Diagnostics = kept
-		}
-	}
 }
 
 // place is a namespace of a cluster.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/fleetgen/fleetgen/render/internal/check"
@@ -28,7 +29,8 @@ func checkAcross(members []*member) {
 	}
 	checkFolders(members)
 	for i, m := range members {
-		m.checkQuotasWith(members[:i])
+		m.checkQuotasWith(members[:i], false)
+		m.checkQuotasWith(members[:i], true)
 	}
 }
 
@@ -106,26 +108,32 @@ func collide(blamed, other claimant) {
 			WithHint("make it the same in both, give each its own name, or render it in only one")
 	}
 	d.Subject, d.Kind, d.Name, d.Field = other.member.Name(), blamed.Kind, blamed.Name, blamed.Field
-	if other.Pos.File != "" {
+	if other.Pos.File != "" && path.Join(other.member.Dir, other.Pos.File) == path.Join(blamed.member.Dir, blamed.Pos.File) && blamed.shared == nil {
+		d = d.WithHint("a shared layer gives this to every app; move it to the layers of one fleet")
+	} else if other.Pos.File != "" {
 		d = d.WithNoteAt(blamed.member.from(other.member.Loaded, other.Pos), "also claimed at")
 	}
 	blamed.report(d)
 }
 
 // checkQuotasWith reports the quotas that this fleet's tenants exceed together with those of earlier fleets.
-func (m *member) checkQuotasWith(earlier []*member) {
+// What they exceed only together with a tenant on hold is reported for that tenant.
+func (m *member) checkQuotasWith(earlier []*member, withHeld bool) {
 	var users []check.QuotaUser
 	byName := map[string]memberTenant{}
 	for _, of := range append([]*member{m}, earlier...) {
 		for i, t := range of.tenants {
-			if name := of.Name() + "/" + t.Name; t.Hold == "" {
+			if name := of.Name() + "/" + t.Name; t.Hold == "" || withHeld {
 				users, byName[name] = append(users, check.QuotaUser{Tenant: name, Cluster: t.Cluster, Uses: of.outcomes[i].quotaUses}), memberTenant{of, i}
 			}
 		}
 	}
 	for _, d := range check.SharedQuotas(users) {
 		spans := byName[d.Tenants[0]].member == m && byName[d.Tenants[len(d.Tenants)-1]].member != m
-		if i := slices.IndexFunc(d.Tenants, func(name string) bool { return byName[name].isSelected() }); spans && i >= 0 {
+		mayBlame := func(name string) bool {
+			return byName[name].isSelected() && withHeld == (byName[name].tenant().Hold != "")
+		}
+		if i := slices.IndexFunc(d.Tenants, mayBlame); spans && i >= 0 {
 			blamed := byName[d.Tenants[i]]
 			if blamed.member != m {
 				d.Pos = blamed.member.from(m.Loaded, d.Pos)

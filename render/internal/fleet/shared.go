@@ -122,3 +122,12 @@ func (f *Fleet) checkTeamName(t *Tenant) diag.List {
 	return diag.List{team.refuse(diag.Pos{File: t.File}, "use the shared layers of %s", t.Name).
 		WithNoteAt(diag.Pos{File: file.file}, "they are for another team or namespace, in").WithHint("give the tenant another name")}
 }
+
+// SharedTenants returns the tenants' files in the shared folder, by name.
+func (f *Fleet) SharedTenants() map[string]string {
+	files := map[string]string{}
+	for name, l := range f.shared.tenants {
+		files[name] = l.file
+	}
+	return files
+}

@@ -108,5 +108,8 @@ func keyWithoutColon(pos diag.Pos, text string) diag.Diagnostic {
 	if strings.ContainsAny(text, ":=") {
 		return d.WithHint("write key: value, with a space after the colon")
 	}
+	if text == "tenant" || text == "cluster" || text == "namespace" {
+		return d.WithHint("for a placeholder, put the value in quotes, as in \"{%s}\"; or write key: value", text)
+	}
 	return d.WithHint("a comma ends a value, so quote a value that holds one; or write key: value")
 }

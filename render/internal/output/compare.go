@@ -19,8 +19,9 @@ type Options struct {
 	WarnImmutable bool
 	// SkipChecks asks for the plan alone, with no findings about it.
 	SkipChecks bool
-	// Earlier are the plans of other fleets that go to the same output in this run.
-	Earlier []*Plan
+	// Together are all results that go to the output in this run. Earlier are the plans of those before this one.
+	Together []*compile.Result
+	Earlier  []*Plan
 }
 
 // comparison is the state of one Compare.
@@ -69,6 +70,7 @@ func Compare(previous *Previous, result *compile.Result, options Options) (*Plan
 
 // allowedPlans is Compare for a run that writes results to one output: findings with an error are its error.
 func allowedPlans(previous []*Previous, results []*compile.Result, options Options) (*Outcome, error) {
+	options.Together = results
 	for i, result := range results {
 		plan, err := Compare(previous[i], result, options)
 		if err != nil {
@@ -123,7 +125,11 @@ func (c *comparison) run() (diag.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(holdWarnings, ownershipConflicts, c.sharedCharts(), removals, heldClaims, sharedReleases, c.collisions(), c.immutableFields()), nil
+	ofOtherFleets, err := c.publishedCollisions()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(holdWarnings, ofOtherFleets, ownershipConflicts, c.sharedCharts(), removals, heldClaims, sharedReleases, c.collisions(), c.immutableFields()), nil
 }
 
 func (c *comparison) checkPaths() error {

@@ -104,7 +104,7 @@ func compactJSON(value any) string {
 
 func (p Printer) sourcePlace(source plan.Source) string {
 	if source.File != "" {
-		source.File = p.fromHere(source.File)
+		source.File = p.FromHere(source.File)
 	}
 	place := diag.Pos{File: source.File, Line: source.Line}.String()
 	switch {

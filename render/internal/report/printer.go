@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"io/fs"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
@@ -55,7 +53,7 @@ func details(d diag.Diagnostic) []string {
 		entries = append(entries, fmt.Sprintf("affects %s of fleet %s: %s", count, d.Fleet, names))
 	case len(d.Tenants) > 0:
 		entries = append(entries, fmt.Sprintf("affects %s: %s", count, names))
-	case d.Fleet != "":
+	case d.Fleet != "" && d.File == "":
 		entries = append(entries, "in fleet "+d.Fleet)
 	}
 	return entries
@@ -65,27 +63,3 @@ func details(d diag.Diagnostic) []string {
 func summary(d diag.Diagnostic) string {
 	return strings.Join(append([]string{d.Message}, details(d)...), "\n")
 }
-
-// fromRoot makes a finding's positions start at the folder of the run, also if that holds several fleets.
-func fromRoot(d diag.Diagnostic) diag.Diagnostic {
-	return d.Located(func(file string) string { return file })
-}
-
-// fromHere turns a finding's file into the path that the user can open.
-func (p Printer) fromHere(file string) string {
-	if p.Dir == "" || isAbsolute(file) || file == "<stdin>" {
-		return file
-	}
-	return path.Join(filepath.ToSlash(p.Dir), file)
-}
-
-// inRepository turns a finding's file into the path that a CI host knows.
-func (p Printer) inRepository(file string) string {
-	if file == "" || isAbsolute(file) {
-		return file
-	}
-	return path.Join(filepath.ToSlash(p.Root), file)
-}
-
-// isAbsolute is true of some files given to "validate --manifests".
-func isAbsolute(file string) bool { return path.IsAbs(file) || filepath.IsAbs(file) }

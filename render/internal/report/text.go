@@ -45,7 +45,7 @@ func (p Printer) Text(w io.Writer, findings diag.List) error {
 		if sources[d.FleetDir] == nil {
 			sources[d.FleetDir] = newSourceLines(p.Sources[d.FleetDir], findings)
 		}
-		p.writeFinding(out, d.Located(p.fromHere), sources[d.FleetDir].line(d.Pos))
+		p.writeFinding(out, p.forText(d, sources[d.FleetDir].source.FS), sources[d.FleetDir].line(d.Pos))
 	}
 	return out.Flush()
 }

@@ -50,7 +50,7 @@ func Diff(ctx context.Context, g *workspace.Group, options Options) ([]*diff.Rep
 	reports, plans := make([]*diff.Report, len(results)), map[string][]*output.Plan{}
 	for i, result := range results {
 		base := &baseline{Options: options, workspace: g.Of(result), current: result}
-		if reports[i], err = base.compare(ctx, plans); err != nil {
+		if reports[i], err = base.compare(ctx, results, plans); err != nil {
 			return nil, err
 		}
 		for r := reports[i]; r != nil; r = r.Preview {
@@ -61,7 +61,7 @@ func Diff(ctx context.Context, g *workspace.Group, options Options) ([]*diff.Rep
 }
 
 // compare adds its plan to those of the other fleets, which are kept by output.
-func (b *baseline) compare(ctx context.Context, plans map[string][]*output.Plan) (*diff.Report, error) {
+func (b *baseline) compare(ctx context.Context, all []*compile.Result, plans map[string][]*output.Plan) (*diff.Report, error) {
 	result := b.current
 	if len(result.Files) == 0 && result.Diagnostics.HasErrors() {
 		return Failed(result.Fleet, result.Diagnostics)
@@ -70,8 +70,13 @@ func (b *baseline) compare(ctx context.Context, plans map[string][]*output.Plan)
 	if err := b.open(ctx); err != nil {
 		return Failed(result.Fleet, err)
 	}
-	place := cmp.Or(b.Dir, b.Branch, result.Branch)
-	plan, err := output.Compare(b.previous, result, output.Options{AllowRemoval: b.AllowRemoval, WarnImmutable: b.Dir != "", Earlier: plans[place]})
+	placeOf := func(r *compile.Result) string { return cmp.Or(b.Dir, b.Branch, r.Branch) }
+	place := placeOf(result)
+	together := slices.DeleteFunc(slices.Clone(all), func(r *compile.Result) bool { return placeOf(r) != place && r.Branch != "" })
+	plan, err := output.Compare(b.previous, result, output.Options{AllowRemoval: b.AllowRemoval, WarnImmutable: b.Dir != "", Together: together, Earlier: plans[place]})
+	if err == nil && result.Dir != "" && !result.Partial && plans[place] == nil {
+		err = b.noteOtherFleets(together)
+	}
 	if err != nil {
 		return Failed(result.Fleet, err)
 	}
@@ -84,6 +89,18 @@ func (b *baseline) compare(ctx context.Context, plans map[string][]*output.Plan)
 	}
 	noteFailedTenants(report, result)
 	return report, nil
+}
+
+// noteOtherFleets makes a fleet that was deleted from the source show in a review.
+func (b *baseline) noteOtherFleets(run []*compile.Result) error {
+	names, err := b.previous.Fleets()
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(run, func(r *compile.Result) bool { return r.Fleet == name || r.Branch == "" }) // errors may hide a name
+	})
+	if len(names) > 0 {
+		b.note("the output also has %s, which this run does not render; those files stay: %s", diag.Plural(len(names), "fleet"), diag.Some(names, 5))
+	}
+	return err
 }
 
 // Failed turns an error that holds findings into a report, and returns any other error.

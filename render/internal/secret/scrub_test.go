@@ -42,7 +42,7 @@ func TestScrubReachesEveryText(t *testing.T) {
 	const token = "hunter-2"
 	d := diag.Diagnostic{Pos: diag.Pos{File: "a", Line: 1}, Field: fieldpath.Of(token)}.WithNote(token)
 	for field, value := range reflect.ValueOf(&d).Elem().Fields() {
-		if value.Kind() == reflect.String && !slices.Contains([]string{"Severity", "Code", "Kind", "Policy"}, field.Name) {
+		if value.Kind() == reflect.String && !slices.Contains([]string{"Severity", "Code", "Kind", "Policy", "Fleet", "FleetDir"}, field.Name) {
 			value.SetString(token)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func FindGroup(start string) (*Group, error) {
 	return g, nil
 }
 
-// fleetsBelow follows no link. It asks for a CUE file, because other projects have folders named schema and tenants too.
+// fleetsBelow follows no link.
 func fleetsBelow(start string) (dirs []string, err error) {
 	files := os.DirFS(start)
 	err = fs.WalkDir(files, ".", func(dir string, entry fs.DirEntry, err error) error {
@@ -64,17 +65,26 @@ func fleetsBelow(start string) (dirs []string, err error) {
 			return err
 		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules":
 			return fs.SkipDir
-		case !isFleet(filepath.Join(start, dir)):
-			return nil
+		case looksLikeFleet(filepath.Join(start, dir)):
+			dirs = append(dirs, dir)
+			return fs.SkipDir
 		}
-		schema, err := fs.ReadDir(files, dir+"/schema")
-		if !slices.ContainsFunc(schema, func(file fs.DirEntry) bool { return strings.HasSuffix(file.Name(), ".cue") }) {
-			return err
-		}
-		dirs = append(dirs, dir)
-		return fs.SkipDir
+		return nil
 	})
 	return dirs, err
+}
+
+var declaresFleet = regexp.MustCompile(`(?m)^fleet:`)
+
+// looksLikeFleet asks for CUE, because other projects have folders named schema and tenants too.
+// It takes a fleet without tenants/, which git removes with the last tenant, so that it is reported.
+func looksLikeFleet(dir string) bool {
+	files := os.DirFS(dir)
+	names, _ := fs.Glob(files, "schema/*.cue")
+	return slices.ContainsFunc(names, func(name string) bool {
+		text, _ := fs.ReadFile(files, name)
+		return isFleet(dir) || declaresFleet.Match(text)
+	})
 }
 
 // IsSeveral reports whether the command was started outside any fleet. There may be only one below it.
