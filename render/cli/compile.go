@@ -14,7 +14,6 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/kube"
 	"github.com/fleetgen/fleetgen/render/internal/report"
-	"github.com/fleetgen/fleetgen/render/internal/workspace"
 )
 
 // selectionFlags narrow a command to some tenants.
@@ -95,16 +94,6 @@ func (in *invocation) equip(options *compile.Options) (done func()) {
 		clearProgress()
 		closeCache()
 	}
-}
-
-// openSelection is openWorkspace and compileOptions together.
-func (in *invocation) openSelection() (*workspace.Workspace, compile.Options, error) {
-	options, err := in.compileOptions()
-	if err != nil {
-		return nil, options, err
-	}
-	w, err := in.openWorkspace()
-	return w, options, err
 }
 
 // loadFleet reads the work tree, and renders nothing.

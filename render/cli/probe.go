@@ -40,7 +40,11 @@ func runProbe(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	w, selection, err := in.openSelection()
+	selection, err := in.compileOptions()
+	if err != nil {
+		return err
+	}
+	w, err := in.openWorkspace()
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 func (c *compiler) assemble(tenants []*fleet.Tenant, outcomes []*outcome) *Result {
 	result := &Result{Fleet: c.fleet.Name, Branch: c.fleet.Branch, Partial: c.Select.IsPartial(), Rules: c.fleet.Rules, CRDs: c.crds}
 	result.Settings, result.source, result.factsOf = c.settingsOf, c.fsys, c.factsOf
-	result.Unreleased, result.Shared = c.fleet.Unreleased, c.fleet.Shared
+	result.Loaded, result.Unreleased, result.Shared = c.fleet, c.fleet.Unreleased, c.fleet.Shared
 	var findings, acrossFleets diag.List
 	var holders []check.Holder
 	var syncHolders []syncHolder

@@ -18,6 +18,9 @@ type Result struct {
 	Branch string // fleet.branch
 	Shared string // fleet.shared, or ""
 
+	// Loaded is the fleet as it was read. It is nil in a result that no fleet was compiled for.
+	Loaded *fleet.Fleet
+
 	// Dir is the fleet's folder in a run over several, and otherwise "".
 	Dir string
 

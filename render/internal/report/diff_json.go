@@ -87,7 +87,7 @@ type jsonTenant struct {
 func DiffJSON(w io.Writer, r *diff.Report) error { return WriteJSON(w, newJSONDiff(r)) }
 
 func newJSONDiff(r *diff.Report) jsonDiff {
-	out := jsonDiff{Fleet: r.Fleet, FleetDir: r.Dir, Baseline: r.Baseline, Notes: r.Notes, Held: r.Held, Diagnostics: append(diag.List{}, r.Diagnostics...), Changes: []jsonChange{}}
+	out := jsonDiff{Fleet: r.Fleet, FleetDir: r.Dir, Baseline: r.Baseline, Notes: r.Notes, Held: r.Held, Diagnostics: append(diag.List{}, r.Diagnostics...), Changes: jsonChanges(r)}
 	if !r.Failed {
 		out.Summary = &jsonSummary{
 			len(r.Tenants), r.Count(diff.Added), r.Count(diff.Removed), r.Count(diff.Changed), r.Files, r.Restarts,
@@ -96,11 +96,6 @@ func newJSONDiff(r *diff.Report) jsonDiff {
 	}
 	for _, risk := range r.Risks {
 		out.Risks = append(out.Risks, jsonRisk{risk.Hazard.String(), risk.Kind, risk.Name.String(), risk.Detail.String(), risk.Tenants})
-	}
-	for _, c := range r.Changes {
-		for _, v := range c.Variants {
-			out.Changes = append(out.Changes, newJSONChange(c, v))
-		}
 	}
 	for _, e := range r.Entries {
 		if len(e.Parts) > 1 || e.Followers != nil || e.Details != nil {
@@ -117,6 +112,17 @@ func newJSONDiff(r *diff.Report) jsonDiff {
 		out.Preview = new(newJSONDiff(r.Preview))
 	}
 	return out
+}
+
+// jsonChanges has an entry for each variant, and is an array even when empty.
+func jsonChanges(r *diff.Report) []jsonChange {
+	changes := []jsonChange{}
+	for _, c := range r.Changes {
+		for _, v := range c.Variants {
+			changes = append(changes, newJSONChange(c, v))
+		}
+	}
+	return changes
 }
 
 func sourcesOf(changes []diff.Change) (indexes []int) {

@@ -24,14 +24,9 @@ type jsonOutcome struct {
 
 // DriftJSON writes a report with outcomes as one object. Its changes are those of DiffJSON.
 func DriftJSON(w io.Writer, r *diff.Report) error {
-	out := jsonDrift{Fleet: r.Fleet, Output: r.Baseline, Notes: r.Notes, Tenants: []jsonOutcome{}, Changes: []jsonChange{}}
+	out := jsonDrift{Fleet: r.Fleet, Output: r.Baseline, Notes: r.Notes, Tenants: []jsonOutcome{}, Changes: jsonChanges(r)}
 	for _, o := range r.Outcomes {
 		out.Tenants = append(out.Tenants, jsonOutcome{o.Tenant, o.Result(), o.Reason})
-	}
-	for _, c := range r.Changes {
-		for _, v := range c.Variants {
-			out.Changes = append(out.Changes, newJSONChange(c, v))
-		}
 	}
 	return WriteJSON(w, out)
 }

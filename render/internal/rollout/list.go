@@ -6,7 +6,6 @@ import (
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
-	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/git"
 	"github.com/fleetgen/fleetgen/render/internal/output"
 	"github.com/fleetgen/fleetgen/render/internal/workspace"
@@ -50,15 +49,11 @@ func List(ctx context.Context, g *workspace.Group, options ListOptions) (*Listin
 }
 
 func listFleet(ctx context.Context, w *workspace.Workspace, result *compile.Result, options ListOptions) (*Listing, error) {
-	f, err := w.Load(ctx)
-	if err != nil {
-		return nil, err
-	}
-	listing, err := listSelected(ctx, w, f, result, options)
+	listing, err := listSelected(ctx, w, result, options)
 	if err != nil || !options.Pending {
 		return listing, err
 	}
-	deployments, err := ReadDeployments(ctx, w.Root, f, options.Publication)
+	deployments, err := ReadDeployments(ctx, w.Root, result.Loaded, options.Publication)
 	if err != nil {
 		return nil, err
 	}
@@ -70,9 +65,9 @@ func listFleet(ctx context.Context, w *workspace.Workspace, result *compile.Resu
 	return listing, nil
 }
 
-func listSelected(ctx context.Context, w *workspace.Workspace, f *fleet.Fleet, result *compile.Result, options ListOptions) (*Listing, error) {
+func listSelected(ctx context.Context, w *workspace.Workspace, result *compile.Result, options ListOptions) (*Listing, error) {
 	if len(options.ChangedSince) == 0 {
-		return listingOf(f, result), nil
+		return listingOf(result.Loaded, result), nil
 	}
 
 	repo, err := git.Open(ctx, w.Root)
@@ -80,7 +75,7 @@ func listSelected(ctx context.Context, w *workspace.Workspace, f *fleet.Fleet, r
 		return nil, err
 	}
 	defer repo.Close()
-	changes := newChangeSet(f, result, options.Compile.Select)
+	changes := newChangeSet(result.Loaded, result, options.Compile.Select)
 	var notes []string
 	for _, commit := range options.ChangedSince {
 		previous, err := output.ReadCommit(ctx, repo, result.Branch, commit, result.Fleet)
