@@ -51,6 +51,9 @@ func readValuesFile(name, onDisk string) (*valuesFile, diag.List) {
 	if err != nil {
 		return file, secret.Of(nil).Scrub(diag.List{unreadableValues(err, text, name, problems)}, secret.Files{name: text})
 	}
+	if err := manifest.CheckKeys(text, manifest.Map(values)); err != nil {
+		return file, diag.List{diag.New(diag.Input, diag.Pos{File: name}, "%v", err).WithHint(manifest.AmbiguousKeyHint)}
+	}
 	file.values, file.written = wholeNumbers(values), entriesOf(text)
 	for range bytes.Lines(text) {
 		file.lines++

@@ -15,6 +15,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/ignore"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
@@ -139,6 +140,11 @@ func (r *reader) load(files []*loader.BufferedFile, at place) *chart.Chart {
 	}
 	for _, file := range slices.Concat(loaded.Raw, loaded.Templates, loaded.Files) {
 		r.places[file] = at.join(file.Name)
+	}
+	for _, file := range loaded.Raw {
+		if file.Name == chartutil.ValuesfileName {
+			r.report(checkKeys(file.Data, loaded.Values, r.places[file])...)
+		}
 	}
 	for _, entry := range slices.Sorted(maps.Keys(subcharts)) {
 		var subchart *chart.Chart

@@ -22,6 +22,8 @@ var valuesField = fieldpath.Of("values")
 type valueFile struct {
 	values manifest.Map
 	err    error
+	// ambiguity is a mistake that Helm does not refuse.
+	ambiguity diag.List
 }
 
 // userValues merges a release's values as `helm template` merges its -f files.
@@ -39,8 +41,9 @@ func (c *Charts) userValues(r Release) (manifest.Map, diag.List) {
 			if err != nil {
 				return valueFile{err: err}
 			}
-			values, err := chartutil.ReadValues(textfile.Decode(data))
-			return valueFile{values, err}
+			text := textfile.Decode(data)
+			values, err := chartutil.ReadValues(text)
+			return valueFile{values, err, checkKeys(text, values, place{path: name})}
 		})
 		if file.err != nil {
 			findings = append(findings, c.valuesFailure(name, file.err))
@@ -51,12 +54,21 @@ func (c *Charts) userValues(r Release) (manifest.Map, diag.List) {
 				WithHint("fleetgen decrypts nothing; encrypt the chart's Secret instead, and list its file under secrets in a layer"))
 			continue
 		}
+		findings = append(findings, file.ambiguity...)
 		mergeValues(merged, file.values)
 	}
 	for _, values := range r.Values {
 		mergeValues(merged, values)
 	}
 	return merged, findings
+}
+
+// checkKeys refuses a values file that Helm would read differently from one run to the next.
+func checkKeys(text []byte, values manifest.Map, at place) diag.List {
+	if err := manifest.CheckKeys(text, values); err != nil {
+		return diag.List{at.diagnose(diag.Input, 0, "%v", err).WithHint(manifest.AmbiguousKeyHint)}
+	}
+	return nil
 }
 
 // mergeValues copies values into base: maps are merged, and any other value, even null, replaces.

@@ -130,6 +130,8 @@ func TestRefusals(t *testing.T) {
 		"wrong type":       {tree{rootFile: "images:\n- name: a\n  newTag: 1.1"}, rootFile + ":3:3", "the field images.newTag cannot take this number"},
 		"bad YAML":         {tree{rootFile: "resources: [a.yaml]", "app/a.yaml": settings + "---\nkind: a\n\tb: c\n"}, "app/a.yaml:7", "not valid YAML"},
 		"repeated key":     {tree{rootFile: "resources: [a.yaml]", "app/a.yaml": settings + "data: {}\n"}, "app/a.yaml:5", "already defined"},
+		"key read twice":   {tree{rootFile: "patches: [{path: p.yaml}]", "app/p.yaml": `[{op: add, path: /data, value: {80: a, "80": b}}]`}, "app/p.yaml", `both read as "80"`},
+		"the same inline":  {tree{rootFile: `patches: [{patch: '[{op: add, path: /data, value: {on: a, "true": b}}]'}]`}, rootFile + ":1:19", `both read as "true"`},
 		"no name":          {tree{rootFile: "resources: [a.yaml]", "app/a.yaml": "apiVersion: v1\nkind: Service\n"}, rootFile, "missing metadata.name"},
 		"twice":            {tree{rootFile: "resources: [a.yaml, b.yaml]", "app/a.yaml": settings, "app/b.yaml": settings}, rootFile, "already registered id"},
 		"library panic":    {tree{rootFile: "transformers: ['" + builtin("PatchJson6902Transformer", "jsonOp: x") + "']"}, rootFile + ":1:16", "cannot handle"},

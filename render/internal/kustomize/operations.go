@@ -22,6 +22,9 @@ func parseOperations(text string) (operations, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkOperationKeys([]byte(text)); err != nil {
+		return nil, err
+	}
 	patch, err := jsonpatch.DecodePatch(data)
 	if err != nil {
 		return nil, errors.New("each item of the list must be a map with op and path")
@@ -35,6 +38,13 @@ func parseOperations(text string) (operations, error) {
 		}
 	}
 	return operations(patch), nil
+}
+
+// checkOperationKeys ignores a patch that is not a list, as kustomize reads those with another parser.
+func checkOperationKeys(patch []byte) error {
+	var items []any
+	_ = yaml.Unmarshal(patch, &items)
+	return manifest.CheckKeys(patch, items)
 }
 
 func (ops operations) apply(before manifest.Map) (after manifest.Map, err error) {

@@ -131,6 +131,7 @@ func TestPatchFindings(t *testing.T) {
 		{remove, nil, diag.Render, "needs a target"},
 		{remove, &target{Name: "mail"}, diag.Render, "/spec/gone"},
 		{"[{op: delete, path: /spec}]", &target{Name: "mail"}, diag.Render, "operation 1 needs an op"},
+		{`[{op: add, path: /spec, value: {on: a, "true": b}}]`, &target{Name: "mail"}, diag.Render, `both read as "true"`},
 		{"[{op: remove, path: spec.size}]", &target{Name: "mail"}, diag.Render, "operation 1 needs a path"},
 		{"[{op: remove, path: /kind}]", &target{Name: "mail"}, diag.Render, "no apiVersion or kind"},
 		{"spec: {pod: [a]}", &target{Name: "mail"}, diag.Render, "found a list where a map belongs"},

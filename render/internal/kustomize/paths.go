@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
 // remote matches all that the library's loader would download or clone, even
@@ -87,10 +88,17 @@ func (s *survey) loadAll(dir string, in locator, entries []string, replacements 
 
 func (s *survey) loadPatch(dir string, in locator, entry, inline string) {
 	if content := s.load(dir, entry, in); content != nil && s.boundedFile(path.Join(dir, entry)) {
-		s.noteSecrets(content)
+		s.examinePatch(content, place{File: path.Join(dir, entry)}, "")
 	}
 	if s.boundedEntry(inline, in) {
-		s.noteSecrets([]byte(inline))
+		s.examinePatch([]byte(inline), in, inline)
+	}
+}
+
+func (s *survey) examinePatch(patch []byte, in locator, entry string) {
+	s.noteSecrets(patch)
+	if err := checkOperationKeys(patch); err != nil {
+		s.refuse(in.find(entry), manifest.AmbiguousKeyHint, "%v", err)
 	}
 }
 

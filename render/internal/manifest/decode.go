@@ -39,6 +39,9 @@ func decode(text []byte, pos diag.Pos) (any, diag.List) {
 	if err != nil {
 		return nil, diag.List{diagnose(diag.Render, string(InvalidYAML), err)}
 	}
+	if err := CheckKeys(text, value); err != nil {
+		return nil, diag.List{diag.New(diag.Render, pos, "%v", err).WithHint(AmbiguousKeyHint)}
+	}
 	return value, findings
 }
 
@@ -48,7 +51,11 @@ func decodeStrictly(text []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FromJSON(data)
+	value, err := FromJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	return value, CheckKeys(text, value)
 }
 
 // rewordings replace the parser's messages that hold Go types, or a value that may be secret.

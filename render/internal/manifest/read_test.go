@@ -95,6 +95,29 @@ func TestTheLastOfARepeatedKeyWins(t *testing.T) {
 	}
 }
 
+func TestKeysThatOnlyYAMLTellsApartAreRefused(t *testing.T) {
+	for fields, key := range map[string]string{
+		`{80: a, "80": b}`:                   "80",
+		`{0x50: a, "80": b}`:                 "80",
+		`{-1: a, "-1": b}`:                   "-1",
+		`{1.0: a, 1: b}`:                     "1",
+		`{0.1: a, 0.10000000001: b}`:         "0.1",
+		`{.inf: a, ".inf": b}`:               ".inf",
+		`{yes: a, "true": b}`:                "true",
+		`[[{a: {off: a, "false": b}}]]`:      "false",
+		`{<<: {80: a}, "80": b}`:             "80",
+		`{9: a, "9": b, 7: {6: a, "6": b}}`:  "6",
+		`{80: a, "80": a}`:                   "",
+		`{80: a, "080": b, "yes": c, on: d}`: "",
+	} {
+		want := `a.yaml:1: error[render]: two keys of one map are both read as "` + key + `", so either value could be used`
+		objects, findings := Parse([]byte(header+"x: "+fields), fileStart)
+		if key == "" && (len(objects) != 1 || findings != nil) || key != "" && (objects != nil || findings.Error() != want) {
+			t.Errorf("%s: got %v and %v", fields, objects, findings)
+		}
+	}
+}
+
 func TestALineOfRenderedTextIsNotALineOfItsTemplate(t *testing.T) {
 	_, findings := Parse([]byte("a: 1\nb: c: d\n"), diag.Pos{File: "template.yaml"})
 	if len(findings) != 1 || findings[0].Line != 0 || !strings.HasSuffix(findings[0].Message, "(line 2 of the rendered document)") {

@@ -38,10 +38,6 @@ func wantSameAsParse(t *testing.T, reader *Similar, text string) {
 	t.Helper()
 	got, gotFindings := reader.Parse([]byte(text), diag.Pos{})
 	want, wantFindings := Parse([]byte(text), diag.Pos{})
-	// The library keeps either of two keys such as true and "true".
-	for try := 0; try < 100 && !reflect.DeepEqual(got, want); try++ {
-		want, _ = Parse([]byte(text), diag.Pos{})
-	}
 	if !reflect.DeepEqual(got, want) || len(gotFindings) != len(wantFindings) {
 		t.Fatalf("%q\n got %v, %v\nwant %v, %v", text, got, gotFindings, want, wantFindings)
 	}

@@ -51,7 +51,7 @@ type Engine struct {
 	variants memo.Map[string, *variant]
 	tplTexts memo.Map[string, definitions]
 	toYAML   memo.Map[string, string]
-	fromYAML memo.Map[string, manifest.Map]
+	fromYAML memo.Map[string, readYAML]
 }
 
 // Request is one release to render.
@@ -136,7 +136,7 @@ func New(root *chart.Chart) *Engine {
 		tplTexts: memo.Map[string, definitions]{Capacity: 4 * megabyte, Size: func(text string, _ definitions) int { return len(text) + 512 }},
 		variants: memo.Map[string, *variant]{Capacity: 32},
 		toYAML:   memo.Map[string, string]{Capacity: megabyte, Size: func(in, out string) int { return len(in) + len(out) + 64 }},
-		fromYAML: memo.Map[string, manifest.Map]{Capacity: megabyte, Size: func(in string, _ manifest.Map) int { return 8*len(in) + 64 }},
+		fromYAML: memo.Map[string, readYAML]{Capacity: megabyte, Size: func(in string, _ readYAML) int { return 8*len(in) + 64 }},
 	}
 	for c := range Charts(e.root) {
 		c.Templates = slices.Clone(c.Templates)

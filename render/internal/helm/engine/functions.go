@@ -9,7 +9,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	helmengine "helm.sh/helm/v3/pkg/engine"
-	"sigs.k8s.io/yaml"
 
 	"github.com/fleetgen/fleetgen/render/internal/helm/engine/direct"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
@@ -30,7 +29,6 @@ var functions = sync.OnceValue(func() map[string]direct.Function {
 		"toJson":          toJSON,
 		"fromJson":        fromJSON,
 		"fromJsonArray":   func(text string) []any { return listOrError(text, json.Unmarshal) },
-		"fromYamlArray":   func(text string) []any { return listOrError(text, unmarshalYAML) },
 		"deepCopy":        func(value any) any { return deepCopy(value, 0) },
 		"mustDeepCopy":    func(value any) any { return deepCopy(value, 0) },
 		"regexMatch":      func(pattern, text string) bool { return compiled(pattern).MatchString(text) },
@@ -47,7 +45,7 @@ var functions = sync.OnceValue(func() map[string]direct.Function {
 		all[name] = direct.Adapt(func(value any) any { return callInHelm(name, value) })
 	}
 	// These are always watched.
-	for _, name := range []string{"toYaml", "fromYaml", "tpl", "required", "lookup"} {
+	for _, name := range []string{"toYaml", "fromYaml", "fromYamlArray", "tpl", "required", "lookup"} {
 		all[name] = func(*direct.State, []any) any {
 			direct.GiveUp()
 			return nil
@@ -84,8 +82,6 @@ func fromJSON(text string) manifest.Map {
 	}
 	return fields
 }
-
-func unmarshalYAML(data []byte, into any) error { return yaml.Unmarshal(data, into) }
 
 func listOrError(text string, unmarshal func([]byte, any) error) []any {
 	items := []any{}

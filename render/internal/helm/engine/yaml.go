@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
@@ -27,15 +28,33 @@ func (c call) ToYaml(value any) string {
 }
 
 func (c call) FromYaml(text string) manifest.Map {
-	fields := c.run.variant.fromYAML.Get(text, func() manifest.Map {
+	read := c.run.variant.fromYAML.Get(text, func() readYAML {
 		fields := manifest.Map{}
 		if err := yaml.Unmarshal([]byte(text), &fields); err != nil {
 			fields["Error"] = err.Error()
 		}
-		return fields
+		return readYAML{fields, manifest.CheckKeys([]byte(text), fields)}
 	})
-	if fields == nil { // from an empty text; toYaml tells it from an empty map
+	c.refuseAmbiguity(read.ambiguity)
+	if read.fields == nil { // from an empty text; toYaml tells it from an empty map
 		return nil
 	}
-	return manifest.Fields(CopyValue(fields))
+	return manifest.Fields(CopyValue(read.fields))
+}
+
+type readYAML struct {
+	fields    manifest.Map
+	ambiguity error
+}
+
+func (c call) FromYamlArray(text string) []any {
+	items := listOrError(text, func(data []byte, into any) error { return yaml.Unmarshal(data, into) })
+	c.refuseAmbiguity(manifest.CheckKeys([]byte(text), items))
+	return items
+}
+
+func (c call) refuseAmbiguity(err error) {
+	if err != nil {
+		c.refuse(diag.Render, "in the text for "+c.function+", "+err.Error(), manifest.AmbiguousKeyHint)
+	}
 }
