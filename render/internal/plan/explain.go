@@ -38,8 +38,8 @@ type Setting struct {
 type Shown struct {
 	Value  *any `json:"value,omitempty"` // a pointer, since null is a value
 	Hidden bool `json:"hidden,omitempty"`
-	// LeftToChart says that the fleet gives no value, and that the chart may have a default.
-	LeftToChart bool `json:"leftToChart,omitempty"`
+	// LeftToApp says that the fleet gives no value, and that a chart, a kustomization or CUE may have a default.
+	LeftToApp bool `json:"leftToApp,omitempty"`
 }
 
 // HasValue reports whether there is a value, hidden or not.

@@ -142,7 +142,7 @@ func (x *explainer) getsWholeConfig(chart loadedChart) bool {
 }
 
 // withTemplateDefault looks in the objects for the value of a setting that has none.
-// Where the trials cannot tell, the setting is marked as left to the chart. isRead says
+// Where the trials cannot tell, the setting is marked as left to the app. isRead says
 // that a sample changed some object.
 func (x *explainer) withTemplateDefault(r fieldpath.Path, unset Setting, trials []trial) (_ Setting, isRead bool) {
 	var own []manifest.Object
@@ -176,7 +176,7 @@ func (x *explainer) withTemplateDefault(r fieldpath.Path, unset Setting, trials 
 			}
 		}
 	}
-	unset.LeftToChart = !isAbsent && withoutEffect < 2 && len(x.charts()) > 0
+	unset.LeftToApp = !isAbsent && withoutEffect < 2
 	return unset, withoutEffect < len(trials)
 }
 

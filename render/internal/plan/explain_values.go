@@ -129,7 +129,7 @@ func (x *explainer) valueSettings(chart loadedChart, path fieldpath.Path) (setti
 		return settings
 	}
 	s := Setting{Path: chart.pathOf(path).Quoted(), Sources: x.valueSources(chart, path, found || len(path) == 0)}
-	s.LeftToChart = !found && len(path) > 0
+	s.LeftToApp = !found && len(path) > 0
 	if found || len(path) == 0 {
 		s.Value = &value
 	} else if len(s.Sources) == 0 {

@@ -81,8 +81,8 @@ func shownValue(shown plan.Shown, whole bool) string {
 	switch {
 	case shown.Hidden:
 		return "(hidden)"
-	case shown.LeftToChart:
-		return "(left to the chart)"
+	case shown.LeftToApp:
+		return "(left to the app)"
 	case shown.Value == nil:
 		return "(not set)"
 	}
