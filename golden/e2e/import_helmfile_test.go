@@ -27,7 +27,7 @@ const helmfileOfThree = `releases:
     values: [common.yaml.gotmpl]
   - name: shop
     namespace: shop
-    kubeContext: us-1
+    kubeContext: arn:aws:eks:us-east-1:123456789012:cluster/prod
     chart: ./chart
     labels: {customer: initech}
     values: [common.yaml.gotmpl, {image: {tag: "1.10"}}]
@@ -52,7 +52,7 @@ func TestImportByTheHelmfileRecipe(t *testing.T) {
 
 	fleetgen(t, dir, "-C", "fleet", "render").must(t)
 	for _, want := range []struct{ tenant, cluster, namespace, release string }{
-		{"acme", "eu-1", "acme-prod", "shop"}, {"globex", "eu-1", "globex", "store"}, {"initech", "us-1", "shop", "shop"},
+		{"acme", "eu-1", "acme-prod", "shop"}, {"globex", "eu-1", "globex", "store"}, {"initech", "arn-aws-eks-us-east-1-123456789012-cluster-prod", "shop", "shop"},
 	} {
 		listed := fleetgen(t, dir, "-C", "fleet", "list", "--tenant", want.tenant, "--format", "json").must(t)
 		for field, value := range map[string]string{"cluster": want.cluster, "namespace": want.namespace, "helmRelease": want.release} {

@@ -45,6 +45,11 @@ func sayWhatIsLeft(in *invocation, imported *adopt.Imported) {
 	if kinds := imported.Elsewhere.Kinds; len(kinds) > 0 {
 		add(`get the CRD of %s with "fleetgen vendor --crds", and remove the waiver from %s`, diag.Some(kinds, 3), factor.ElsewhereFile)
 	}
+	for _, key := range []string{"cluster", "namespace"} {
+		if n := imported.OwnPlaces[key]; 2*n > len(imported.Tenants) {
+			add("set %s in each tenant that you add, as in %d of these %d: no default gives their names", key, n, len(imported.Tenants))
+		}
+	}
 	if tasks != nil {
 		in.say("left to do:")
 	}

@@ -56,6 +56,8 @@ func Compare(ctx context.Context, result *compile.Result, source ImportSource) (
 			differ(diag.New(diag.Render, diag.Pos{}, "the fleet has no tenant for a values file").WithHint("add the tenant, or leave its file out of --values"))
 		case len(source.Clusters) > 0 && result.Tenants[i].Cluster != t.Cluster:
 			differ(diag.New(diag.Render, diag.Pos{}, "the fleet has the cluster %s, and --cluster gives %s", result.Tenants[i].Cluster, t.Cluster))
+		case cmp.Or(result.Tenants[i].HelmRelease, t.ReleaseName) != t.ReleaseName:
+			differ(diag.New(diag.Render, diag.Pos{}, "the fleet upgrades the Helm release %s, and --release-name gives %s", result.Tenants[i].HelmRelease, t.ReleaseName))
 		default:
 			present = append(present, t)
 			releases = append(releases, t.release(cmp.Or(version, result.Tenants[i].KubeVersion), cmp.Or(source.Deployer, result.Tenants[i].Deployer)))

@@ -103,3 +103,10 @@ func (f *valuesFile) comments() factor.Comments {
 	}
 	return comments
 }
+
+func (f *valuesFile) addTo(layout *factor.Layout) {
+	comments := f.comments()
+	for _, e := range f.written {
+		layout.Add(e.path, comments[factor.PathKey(e.path)])
+	}
+}

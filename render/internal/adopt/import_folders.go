@@ -19,6 +19,7 @@ func keepStructure(app *factor.App, shared []sharedFile, tenants []sourceTenant)
 		switch {
 		case file.folder == "":
 			app.Common = factor.Merge(app.Common, file.values)
+			file.addTo(&app.CommonLayout)
 		case slices.ContainsFunc(tenants, func(t sourceTenant) bool { return slices.Contains(t.files, file.valuesFile) }):
 			if inFolders = append(inFolders, file); top == "" {
 				top = file.top
@@ -36,9 +37,9 @@ func keepStructure(app *factor.App, shared []sharedFile, tenants []sourceTenant)
 			names[i] = fleet.SuggestName(name) // a name such as _eu or .eu has a meaning of its own in a fleet
 		}
 		path := strings.Join(names, "/")
-		comments := file.comments()
-		maps.Copy(comments, folders[path].Comments)
-		folders[path] = factor.Folder{Path: path, Values: factor.Merge(folders[path].Values, file.values), Comments: comments}
+		layout := folders[path].Layout
+		file.addTo(&layout)
+		folders[path] = factor.Folder{Path: path, Values: factor.Merge(folders[path].Values, file.values), Layout: layout}
 		for i, t := range tenants {
 			if slices.Contains(t.files, file.valuesFile) && len(path) > len(t.Folder) {
 				tenants[i].Folder = path

@@ -72,7 +72,10 @@ type compiler struct {
 }
 
 func newCompiler(f *fleet.Fleet, limits limit.Limits, options Options) *compiler {
-	return &compiler{Options: options, fleet: f, crds: (*kube.CRDs)(nil).With(f.CRDs), limits: limits, sources: newSources(), texts: newTexts(), patcher: kustomize.NewPatcher(), replacer: new(images.Replacer), serverCache: kube.NewCache()}
+	return &compiler{
+		Options: options, fsys: f.Files(), fsysLines: secret.Share(f.Files()), fleet: f, crds: (*kube.CRDs)(nil).With(f.CRDs), limits: limits,
+		sources: newSources(), texts: newTexts(), patcher: kustomize.NewPatcher(), replacer: new(images.Replacer), serverCache: kube.NewCache(),
+	}
 }
 
 // newWorker returns a worker for one goroutine. For a retry it shares no charts
@@ -99,7 +102,6 @@ func Compile(ctx context.Context, fsys fs.FS, options Options) (*Result, error) 
 		return nil, err
 	}
 	c := newCompiler(f, limits, options)
-	c.fsys, c.fsysLines = fsys, secret.Share(fsys)
 	selected, err := c.Select.Of(ctx, f)
 	if err != nil {
 		return nil, err

@@ -46,10 +46,7 @@ func (c Condition) isOrdering() bool { return c.Operator != "=" && c.Operator !=
 // Holds tests a tenant's value, which is nil if it has none. A list is equal to each
 // of its items. ok is false for a value that cannot be compared, such as "auto" with 2Gi.
 func (c Condition) Holds(value any) (holds, ok bool) {
-	items, isList := value.([]any)
-	if !isList && value != nil {
-		items = []any{value}
-	}
+	items := itemsOf(value)
 	if slices.ContainsFunc(items, func(item any) bool { return manifest.Fields(item) != nil }) {
 		return false, false
 	}
@@ -64,6 +61,32 @@ func (c Condition) Holds(value any) (holds, ok bool) {
 		holds = holds || isComparable && strings.Contains(c.Operator, string("<=>"[order+1]))
 	}
 	return holds, true
+}
+
+func itemsOf(value any) []any {
+	items, isList := value.([]any)
+	if !isList && value != nil {
+		return []any{value}
+	}
+	return items
+}
+
+// otherLetterCase finds the value that a != was meant to leave out, if the tenants
+// have it only in another letter case. The condition would hold for them all.
+func (c Condition) otherLetterCase(tenants int, valueOf func(tenant int) any) (meant string, found bool) {
+	if c.Operator != "!=" {
+		return "", false
+	}
+	for t := range tenants {
+		for _, item := range itemsOf(valueOf(t)) {
+			if c.equals(item) {
+				return "", false
+			} else if strings.EqualFold(plainText(item), c.Value) {
+				meant, found = plainText(item), true
+			}
+		}
+	}
+	return meant, found
 }
 
 // equals compares texts, so that the tag 1.10 is not 1.1. It compares values only for

@@ -96,6 +96,11 @@ func tenantName(t *fleet.Tenant) string { return t.Name }
 // Filter keeps the tenants for which all conditions hold. A value that cannot be
 // compared is an error, unless another condition leaves its tenant out.
 func Filter[T any](tenants []T, conditions []Condition, nameOf func(T) string, valueOf func(tenant T, condition int) any) (kept []T, findings diag.List) {
+	for i, c := range conditions {
+		if meant, found := c.otherLetterCase(len(tenants), func(t int) any { return valueOf(tenants[t], i) }); found {
+			return nil, diag.List{diag.New(diag.Input, diag.Pos{}, "--select %q leaves out no tenant, because letter case counts", c).WithHint("did you mean %q?", meant)}
+		}
+	}
 	for _, t := range tenants {
 		var undecided diag.List
 		isOut := false

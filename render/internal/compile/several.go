@@ -104,7 +104,6 @@ func Several(ctx context.Context, sources []Source, options Options) ([]*Result,
 	for i, l := range loaded {
 		if all[i] = (&member{Loaded: l}); l.Fleet != nil {
 			all[i].compiler = newCompiler(l.Fleet, limits, options)
-			all[i].fsys = l.Files
 		}
 	}
 	if err := selectAcross(ctx, all, options.Select); err != nil {

@@ -14,6 +14,9 @@ import (
 func (e *editor) setCell(t *fleet.Tenant, l *layer, r row, a Assignment, separator rune) {
 	accepted, known := scalarTypes(e.typeOf(a.Path)), len(e.findings)
 	switch {
+	case formulaError.MatchString(a.Text):
+		e.findings = append(e.findings, r.refuse("the cell for %s is %s, the error of a spreadsheet's formula", a.Path, a.Text).
+			WithHint(`correct the formula; if this text is meant, type it in quotes: "%s"`, a.Text))
 	case separator == ';' && !accepted.String && thousandsPoint.MatchString(a.Text):
 		e.findings = append(e.findings, r.refuse("%s is ambiguous: in a file with semicolons, the point in %s may separate thousands", a.Path, a.Text).
 			WithHint("write a whole number without a separator, and a fraction with more or fewer than three decimals"))
@@ -31,6 +34,8 @@ var (
 	// "fleetgen list" puts an apostrophe before a cell that a spreadsheet would take for a formula.
 	guardedFormula = regexp.MustCompile(`(?s)^'[ ']*[-=+@]`)
 	singleQuoted   = regexp.MustCompile(`^'(?:[^']|'')*'$`)
+	// Each language has its own words: #REF! is #BEZUG! in German, and #N/A is #NV.
+	formulaError = regexp.MustCompile(`^(?:#(?:N/[ABD]|NV|[¡¿]?\p{Lu}[\p{Lu}./0]+[!?])|Err:5\d\d)$`)
 	// With three digits after it, a comma may also separate thousands.
 	decimalComma   = regexp.MustCompile(`^-?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))$`)
 	thousandsPoint = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -66,8 +65,9 @@ func (e *editor) readColumn(header row, cell string) (column, diag.List) {
 // readPath gives each key of a header the letter case that the schema or the layers have.
 func (e *editor) readPath(header row, cell string) (at fieldpath.Path, findings diag.List) {
 	recased := false
-	for _, step := range fieldpath.Parse(cell) {
-		if step.IsIndex() {
+	for rest := fieldpath.Parse(cell); len(rest) > 0; {
+		var step fieldpath.Step
+		if step, rest = e.nextStep(at, rest); step.IsIndex() {
 			at = at.Index(step.Index)
 			continue
 		}
@@ -94,37 +94,4 @@ func (e *editor) readPath(header row, cell string) (at fieldpath.Path, findings 
 		at = at.Key(step.Key)
 	}
 	return at, nil
-}
-
-func spellings(key string, known []string) []string {
-	var found []string
-	for _, other := range known {
-		if strings.EqualFold(key, other) {
-			found = append(found, other)
-		}
-	}
-	return found
-}
-
-// keysAt lists the keys that the schema declares in a map, or that some layer has there.
-func (e *editor) keysAt(at fieldpath.Path) []string {
-	if len(at) == 0 {
-		return e.fleet.Definitions.Layer.Fields()
-	}
-	keys := map[string]bool{}
-	if t := typeAt(e.layerType, at); t != nil {
-		for _, form := range t.Forms {
-			for _, field := range form.Fields {
-				keys[field.Name] = true
-			}
-		}
-	}
-	for _, t := range e.fleet.Tenants {
-		for _, block := range t.Blocks() {
-			for _, key := range block.At(at).Keys() {
-				keys[key] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(keys))
 }

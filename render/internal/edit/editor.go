@@ -65,7 +65,7 @@ func newEditor(ctx context.Context, w *workspace.Workspace) (*editor, error) {
 
 func (e *editor) edit(ctx context.Context, options Options) error {
 	for _, r := range options.Rename {
-		e.rename(r)
+		e.rename(Rename{e.withDottedKeys(r.From), e.withDottedKeys(r.To)})
 	}
 	if options.CSVName != "" {
 		return e.applyCSV(ctx, options.CSVName, options.CSV, options.Create)
@@ -77,16 +77,24 @@ func (e *editor) edit(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
+	var unset []fieldpath.Path
+	for _, at := range options.Unset {
+		unset = append(unset, e.withDottedKeys(at))
+	}
+	var set []Assignment
+	for _, a := range options.Set {
+		set = append(set, Assignment{e.withDottedKeys(a.Path), a.Text})
+	}
 	for _, t := range tenants {
 		if t.Retired && !options.reachesRetired(t.Name) {
 			e.notes.add("a retired tenant is edited only if --tenant has its exact name, so nothing changes for", t.Name)
 			continue
 		}
 		l := e.openOwn(t)
-		for _, at := range options.Unset {
+		for _, at := range unset {
 			e.unset(t, l, at)
 		}
-		for _, a := range options.Set {
+		for _, a := range set {
 			e.set(t, l, a)
 		}
 	}
@@ -156,6 +164,17 @@ func (e *editor) unset(t *fleet.Tenant, l *layer, at fieldpath.Path) {
 	if l == nil {
 		return
 	}
+	isSet := e.unsetName(t, l, at)
+	for _, outside := range e.fleet.Renames.MovedOutOf(at) {
+		isSet = e.unsetName(t, l, outside) || isSet
+	}
+	if !isSet {
+		e.notes.add(at.String()+" was not set for", t.Name)
+	}
+}
+
+// unsetName reports whether any layer of the tenant had the path.
+func (e *editor) unsetName(t *fleet.Tenant, l *layer, at fieldpath.Path) bool {
 	own := e.nameIn(l.root, at)
 	isSet := l.root.At(own) != nil
 	if (isSet || l.document != nil) && e.isEditable(l, own) {
@@ -167,9 +186,7 @@ func (e *editor) unset(t *fleet.Tenant, l *layer, at fieldpath.Path) {
 			isSet = true
 		}
 	}
-	if !isSet {
-		e.notes.add(at.String()+" was not set for", t.Name)
-	}
+	return isSet
 }
 
 func (e *editor) rename(r Rename) {

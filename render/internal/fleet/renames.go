@@ -101,6 +101,18 @@ func (rs Renames) LayerPaths(at fieldpath.Path) (paths []fieldpath.Path) {
 	return paths
 }
 
+// MovedOutOf returns the paths outside a map of a layer that are other names of settings inside it.
+func (rs Renames) MovedOutOf(at fieldpath.Path) (outside []fieldpath.Path) {
+	for _, r := range rs {
+		names := rs.LayerPaths(fieldpath.Of("config").Join(r.Old))
+		if !slices.ContainsFunc(names, func(name fieldpath.Path) bool { return len(name) > len(at) && name.HasPrefix(at) }) {
+			continue
+		}
+		outside = append(outside, slices.DeleteFunc(names, at.Overlaps)...)
+	}
+	return outside
+}
+
 // Newest returns the last name that a setting was given.
 func (rs Renames) Newest(setting fieldpath.Path) fieldpath.Path {
 	for _, r := range rs {

@@ -35,7 +35,7 @@ type valuesSchema struct {
 	compiled *jsonschema.Schema // nil if it does not compile
 	partial  bool               // it refers to schemas outside the file
 	findings diag.List
-	// accepted is a copy of some values that passed.
+	// accepted is a copy of some values that passed. It is nil if forChanges cannot take the schema.
 	accepted *atomic.Pointer[manifest.Map]
 }
 
@@ -62,7 +62,10 @@ func compileSchema(data []byte, at place) valuesSchema {
 	outside := &offline{blank: blankSchema(document)}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(outside)
-	s := valuesSchema{accepted: &atomic.Pointer[manifest.Map]{}}
+	var s valuesSchema
+	if !hasRecursiveRef(document) {
+		s.accepted = &atomic.Pointer[manifest.Map]{}
+	}
 	if err = compiler.AddResource(schemaURL, document); err == nil {
 		s.compiled, err = compiler.Compile(schemaURL)
 	}
@@ -129,15 +132,14 @@ type violation struct {
 
 // violations returns one for each value that fails.
 func (s valuesSchema) violations(values manifest.Map) []violation {
-	if s.compiled == nil {
-		return nil
-	}
-	if accepted := s.accepted.Load(); accepted != nil && forChanges(s.compiled, values, *accepted).Validate(values) == nil {
+	if s.compiled == nil || s.acceptsChanges(values) {
 		return nil
 	}
 	failure, failed := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(values))
 	if !failed {
-		s.accepted.Store(new(manifest.Fields(engine.CopyValue(values))))
+		if s.accepted != nil {
+			s.accepted.Store(new(manifest.Fields(engine.CopyValue(values))))
+		}
 		return nil
 	}
 	all := s.flatten(failure, values)

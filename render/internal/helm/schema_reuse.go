@@ -7,10 +7,28 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
 var anything = &jsonschema.Schema{Bool: new(true)}
+
+// acceptsChanges reports whether values pass, by checking only where they differ from earlier ones.
+func (s valuesSchema) acceptsChanges(values manifest.Map) bool {
+	if s.accepted == nil {
+		return false
+	}
+	accepted := s.accepted.Load()
+	return accepted != nil && forChanges(s.compiled, values, *accepted).Validate(values) == nil
+}
+
+// hasRecursiveRef finds the one keyword that would lead back into the schema from forChanges, and not into the original.
+func hasRecursiveRef(document any) (found bool) {
+	eachScalar(document, nil, func(field fieldpath.Path, _ any) {
+		found = found || len(field) > 0 && field.Last().Key == "$recursiveRef"
+	})
+	return found
+}
 
 // forChanges returns a schema with the same verdict on values, that skips each
 // property which is the same as in accepted. The schema must accept accepted.

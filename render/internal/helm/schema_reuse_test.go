@@ -48,3 +48,19 @@ func TestCheckingOnlyChangesGivesTheVerdictOfTheWholeSchema(t *testing.T) {
 		t.Errorf("too few of one verdict: %v", verdicts)
 	}
 }
+
+func TestAcceptedValuesDoNotWeakenARecursiveSchema(t *testing.T) {
+	for _, keywords := range []string{
+		`"$schema": "https://json-schema.org/draft/2019-09/schema", "$recursiveAnchor": true, "additionalProperties": {"$recursiveRef": "#"}`,
+		`"$schema": "https://json-schema.org/draft/2020-12/schema", "$dynamicAnchor": "top", "additionalProperties": {"$dynamicRef": "#top"}`,
+		`"additionalProperties": {"$ref": "#"}`,
+	} {
+		schema := compileSchema([]byte(`{`+keywords+`, "properties": {"port": {"type": "number"}}}`), place{})
+		if found := schema.violations(manifest.Map{"port": 80.0}); found != nil {
+			t.Fatalf("%s: valid values give %v", keywords, found)
+		}
+		if found := schema.violations(manifest.Map{"port": 80.0, "child": manifest.Map{"port": "http"}}); len(found) != 1 {
+			t.Errorf("%s: a wrong child.port gives %v", keywords, found)
+		}
+	}
+}

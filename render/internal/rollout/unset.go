@@ -11,8 +11,8 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/plan"
 )
 
-// NotesOnUnset names the keys under config, of a selection or of columns, that some tenants
-// leave to a chart's default. An answer by such a key misses those tenants.
+// NotesOnUnset names the settings and values, of a selection or of columns, that some tenants
+// leave to a later default. An answer by such a key misses those tenants.
 func (l *Listing) NotesOnUnset(ctx context.Context, selection compile.Selection, columns []string) (notes []string) {
 	for _, part := range l.parts {
 		notes = append(notes, inFleet(part.fleet.Name, part.NotesOnUnset(ctx, selection, columns))...)
@@ -21,11 +21,11 @@ func (l *Listing) NotesOnUnset(ctx context.Context, selection compile.Selection,
 	for _, c := range selection.Where {
 		paths = append(paths, c.Key)
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !plan.IsBelow(path, "config") || !compile.IsSettingPath(path) })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !compile.IsSettingPath(path) })
 	if slices.Sort(paths); len(paths) == 0 || l.IsOfSeveral() {
 		return notes
 	}
-	selection.Where = slices.DeleteFunc(slices.Clone(selection.Where), func(c compile.Condition) bool { return plan.IsBelow(c.Key, "config") })
+	selection.Where = slices.DeleteFunc(slices.Clone(selection.Where), func(c compile.Condition) bool { return compile.IsSettingPath(c.Key) })
 	// The answer itself has reported any mistake in the question.
 	tenants, _ := selection.Of(ctx, l.fleet)
 	values, _ := compile.KnownSettings(ctx, l.fleet, tenants, paths)

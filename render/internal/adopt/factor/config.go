@@ -101,6 +101,9 @@ func (f *factoring) describe(setting *field, marker string) []string {
 	}
 	switch {
 	case setting.defaultInConfig():
+		if own := f.CommonLayout.Comments[PathKey(setting.path)]; own != nil {
+			return own
+		}
 	case setting.fallback != nil && setting.fallback.named:
 		lines = append(lines, "The default is in "+strings.TrimPrefix(namedFile, "schema/")+".")
 	case setting.fallback != nil:

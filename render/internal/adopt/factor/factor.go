@@ -34,8 +34,9 @@ type App struct {
 	// Namespace, ReleaseName and Cluster apply to tenants that have no other.
 	Namespace, ReleaseName, Cluster string
 	// Common are the values that the user keeps for all tenants.
-	Common  manifest.Map
-	Folders []Folder
+	Common       manifest.Map
+	CommonLayout Layout
+	Folders      []Folder
 	// Defaults are the chart's values, with those of its subcharts.
 	Defaults manifest.Map
 	// Docs describe the chart's values.
@@ -71,6 +72,8 @@ type Fleet struct {
 	FolderTenants map[string]int
 	// TenantLines counts the lines of the tenants' own files.
 	TenantLines int
+	// OwnPlaces counts, for "namespace" and "cluster", the tenants whose own file sets it.
+	OwnPlaces map[string]int
 }
 
 type factoring struct {
@@ -85,7 +88,7 @@ type factoring struct {
 func Factor(app App, tenants []ChartRelease) (Fleet, error) {
 	app.Folders = keptFolders(app.Folders, tenants)
 	f := &factoring{App: app, tenants: tenants, root: overlay(app, tenants)}
-	f.Fleet = Fleet{Files: map[string][]byte{}, Groups: map[string]int{}, FolderTenants: map[string]int{}}
+	f.Fleet = Fleet{Files: map[string][]byte{}, Groups: map[string]int{}, FolderTenants: map[string]int{}, OwnPlaces: map[string]int{}}
 	f.groups = nameGroups(findGroups(f.root, len(tenants)))
 	for _, g := range f.groups {
 		for _, t := range g.traits {

@@ -17,6 +17,7 @@ import (
 type field struct {
 	path         []string
 	chartDefault any
+	isInChart    bool // tells a default of null from none
 	values       map[int]any
 	cells        map[int]*form
 	fields       []*field // by key
@@ -80,7 +81,8 @@ func (f *field) descend(tenants []ChartRelease, complete bool) {
 		}
 	}
 	for _, key := range keys {
-		child := &field{path: append(slices.Clip(f.path), key), chartDefault: manifest.Get(f.chartDefault, key), values: below[key]}
+		child := &field{path: append(slices.Clip(f.path), key), values: below[key]}
+		child.chartDefault, child.isInChart = manifest.Fields(f.chartDefault)[key]
 		child.direct = f.direct && !f.dictionary && len(child.values) == len(tenants)
 		child.open = f.open || isEmptyMap(child.chartDefault)
 		child.common, child.hasCommon = manifest.Fields(f.common)[key]
@@ -141,7 +143,7 @@ func (f *field) chooseDefault(tenants int) *form {
 	forms := f.forms()
 	isDefault := func(form *form) bool {
 		n := len(form.tenants)
-		return n >= 2 && 2*n >= tenants && f.inFolders == nil || reflect.DeepEqual(form.value, f.chartDefault)
+		return n >= 2 && 2*n >= tenants && f.inFolders == nil || f.isInChart && reflect.DeepEqual(form.value, f.chartDefault)
 	}
 	if f.hasCommon && manifest.Fields(f.common) == nil {
 		forms = append(forms, &form{value: f.common, text: cueValue(f.common)})

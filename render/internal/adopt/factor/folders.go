@@ -11,9 +11,9 @@ import (
 
 // Folder is a folder under tenants/, with the values that the user keeps for all in and below it.
 type Folder struct {
-	Path     string
-	Values   manifest.Map
-	Comments Comments
+	Path   string
+	Values manifest.Map
+	Layout Layout
 }
 
 func (d Folder) holds(t ChartRelease) bool { return strings.HasPrefix(t.Folder+"/", d.Path+"/") }

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"maps"
 	"path"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
@@ -33,7 +31,7 @@ func (f *factoring) writeLayers() {
 		if len(g.values(true)) > 0 {
 			about += "# Values with the tenant's name in them are in " + namedFile + ".\n"
 		}
-		f.writeLayer("_groups/"+g.name, about, manifest.Map{"config": g.values(false)}, nil)
+		f.writeLayer("_groups/"+g.name, about, manifest.Map{"config": g.values(false)}, Layout{})
 		f.Groups[g.name] = len(g.members)
 	}
 
@@ -41,7 +39,7 @@ func (f *factoring) writeLayers() {
 		if len(folder.Values) == 0 {
 			continue
 		}
-		f.writeLayer(folder.Path+"/_defaults", "# For every tenant in and below this folder.\n", manifest.Map{"config": folder.Values}, folder.Comments)
+		f.writeLayer(folder.Path+"/_defaults", "# For every tenant in and below this folder.\n", manifest.Map{"config": folder.Values}, folder.Layout)
 		for _, t := range f.tenants {
 			if folder.holds(t) {
 				f.FolderTenants[folder.Path]++
@@ -55,7 +53,7 @@ func (f *factoring) writeLayers() {
 		}
 	}
 	if len(forAll) > 0 {
-		f.writeLayer("_defaults", "# For every tenant.\n", forAll, nil)
+		f.writeLayer("_defaults", "# For every tenant.\n", forAll, Layout{})
 	}
 	for i, t := range f.tenants {
 		own, inherited := manifest.Map{}, f.inherited(t)
@@ -79,17 +77,18 @@ func (f *factoring) writeLayers() {
 		for key, name := range map[string]string{"namespace": t.Namespace, "cluster": t.Cluster} {
 			if name != cmp.Or(manifest.String(forAll, key), t.Name) {
 				layer[key] = name
+				f.OwnPlaces[key]++
 			}
 		}
 		if t.ReleaseName != Expand(f.ReleaseName, t.Name) {
 			layer["tags"] = manifest.Map{releaseTag: t.ReleaseName}
 		}
-		f.TenantLines += f.writeLayer(path.Join(t.Folder, t.Name), "", layer, t.Comments)
+		f.TenantLines += f.writeLayer(path.Join(t.Folder, t.Name), "", layer, Layout{Comments: t.Comments})
 	}
 }
 
 // writeLayer returns the number of lines that it wrote.
-func (f *factoring) writeLayer(name, about string, layer manifest.Map, comments Comments) int {
+func (f *factoring) writeLayer(name, about string, layer manifest.Map, layout Layout) int {
 	text, extension := []byte(about), ".yaml"
 	if groups := manifest.Items(layer, "groups"); groups != nil {
 		var names []string
@@ -98,9 +97,9 @@ func (f *factoring) writeLayer(name, about string, layer manifest.Map, comments 
 		}
 		text = append(text, "groups: ["+strings.Join(names, ", ")+"]\n"...)
 	}
-	text = appendYAML(text, manifest.Delete(manifest.Delete(layer, "groups"), "config"), nil, "", nil)
+	text = appendYAML(text, manifest.Delete(manifest.Delete(layer, "groups"), "config"), nil, "", Layout{})
 	if config := manifest.Fields(layer, "config"); len(config) > 0 {
-		text = appendYAML(append(text, "config:\n"...), config, nil, "  ", comments)
+		text = appendYAML(append(text, "config:\n"...), config, nil, "  ", layout)
 	}
 	if len(text) == 0 {
 		text = []byte("# Takes every default.\n")
@@ -124,27 +123,4 @@ func withExponents(value any) (data any, found bool) {
 		return scalar
 	})
 	return data, found
-}
-
-// appendYAML writes a map with each comment above its key.
-func appendYAML(out []byte, fields manifest.Map, keys []string, indent string, comments Comments) []byte {
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		inner := append(slices.Clip(keys), key)
-		for _, line := range comments[PathKey(inner)] {
-			out = append(out, indent+"# "+line+"\n"...)
-		}
-		nested := manifest.Fields(fields, key)
-		text := manifest.YAML(manifest.Map{key: fields[key]})
-		if len(nested) > 0 {
-			text = append(bytes.TrimSuffix(manifest.YAML(manifest.Map{key: nil}), []byte(" null\n")), '\n')
-		}
-		for line := range bytes.Lines(text) {
-			if len(line) > 1 {
-				out = append(out, indent...)
-			}
-			out = append(out, line...)
-		}
-		out = appendYAML(out, nested, inner, indent+"  ", comments)
-	}
-	return out
 }

@@ -37,7 +37,7 @@ func (f *factoring) writeSchema() error {
 	}
 	release = append(release, "// Merged in this order, as Helm merges values files.")
 	if len(shared) > 0 {
-		f.Files[sharedFile] = append([]byte("# Helm values for every tenant, beneath its config.\n"), manifest.YAML(shared)...)
+		f.Files[sharedFile] = appendYAML([]byte("# Helm values for every tenant, beneath its config.\n"), shared, nil, "", f.CommonLayout)
 		release = append(release, `valueFiles: ["values.yaml"]`)
 	}
 

@@ -43,6 +43,8 @@ func TestCommonTemplatesNeedNoHelm(t *testing.T) {
 		`{{ 1e3 }} {{ 1e21 }} {{ 010 }} {{ typeOf 0x1e }} {{ typeOf 0x1p4 }} {{ 'a' }} {{ 1_0 }} {{ -0.0 }} {{ 1. }} {{ mulf 1000000 .Values.n }} {{ printf "%d %v" .Values.n .Values.u }}`,
 		`{{ and .Values.e (fail "x") }}{{ or 1 (set .Values "s" 2) }}{{ .Values.s }}{{ set .Values "s" 3 | or 1 }}{{ .Values.s }}{{ 0 | and 1 }}`,
 		`{{ fromYaml "a: b-1" }}{{ fromYaml "c: 1e3" }}{{ fromYaml "a: b\na: c" }}{{ fromYaml "a b" }}{{ fromYaml "# a" | toJson }}{{ fromYaml "null" | toJson }}`,
+		`{{ $l := splitList "," "c,b,a" }}{{ $x := index $l 0 }}{{ $y := index $l (add 1 1) }}{{ $z := first $l }}{{ $_ := sortAlpha $l }}{{ $x }}{{ upper $y }}{{ $z }}`,
+		`{{ $l := splitList "," "c,b,a" }}{{ range $l }}{{ . }}{{ $_ := sortAlpha $l }}{{ . }}{{ end }}{{ eq (deepCopy .Capabilities) .Capabilities }}`,
 		`{{ regexMatch "^a" "ab" }}{{ regexFind "b+" "abb" }}{{ regexReplaceAll "(a)" "ab" "${1}x" }}{{ semverCompare ">=1.2-0" "1.3.0" }}{{ (semver "1.2.3").Minor }}{{ typeOf 1e3 }}`,
 	} {
 		f := files{
@@ -63,6 +65,17 @@ func TestMergingScopesChangesNoOtherRun(t *testing.T) {
 		"templates/a.yaml":      `{{ .Files.Get "sub.txt" }}{{ $_ := mergeOverwrite (deepCopy $) (pick .Subcharts.sub "Files") }}{{ .Files.Get "sub.txt" }}`,
 		"templates/0.yaml":      `{{ $_ := mergeOverwrite $ (pick .Subcharts.sub "Files") }}`,
 		"charts/sub/Chart.yaml": chartYAML("sub"), "charts/sub/sub.txt": "sub", "own.txt": "own",
+	}
+	e := New(f.load(t))
+	wantSameAsHelm(t, f, e, "{run: 1}")
+	wantSameAsHelm(t, f, e, "{run: 2}")
+}
+
+func TestSortingADependencysTagsChangesNoOtherRun(t *testing.T) {
+	f := files{
+		"Chart.yaml":            chartYAML("app") + "dependencies: [{name: sub, version: 1.x, tags: [z, a]}]\n",
+		"templates/a.yaml":      `{{ range .Chart.Dependencies }}{{ .Tags }}{{ sortAlpha .Tags }}{{ end }}`,
+		"charts/sub/Chart.yaml": chartYAML("sub"),
 	}
 	e := New(f.load(t))
 	wantSameAsHelm(t, f, e, "{run: 1}")
@@ -93,7 +106,7 @@ func TestRandomTemplatesAgreeWithHelm(t *testing.T) {
 			return "(" + pipeline(depth-1) + ")" + strings.Trim(pick("- - .s .z.s"), "-")
 		}
 		return pick(`. .s .z .m $v $v.s $v.u $.Values.n $.Values.s $.Values.e $.Values.b $.Values.z $.Values.u $.Values.u.v $.Values.l $.Values.m $.Values.t
-			$.Capabilities.KubeVersion $.Chart.Keywords "s" "" 0 1 2.5 true false nil list dict`)
+			$.Capabilities.KubeVersion $.Chart.Keywords $.Capabilities.KubeVersion.Major "s" "" 0 1 2.5 true false nil list dict`)
 	}
 	pipeline = func(depth int) string {
 		if random.IntN(3) == 0 {

@@ -98,8 +98,10 @@ func deepCopy(value any, depth int) any {
 		direct.GiveUp()
 	}
 	switch value := value.(type) {
-	case nil, string, bool, int, int64, float64, *chartutil.Capabilities:
+	case nil, string, bool, int, int64, float64:
 		return value
+	case *chartutil.Capabilities:
+		return new(*value) // eq compares the pointers
 	case manifest.Map:
 		if value == nil {
 			return value

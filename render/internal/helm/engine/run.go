@@ -127,6 +127,17 @@ func ownFiles(value any) (any, bool) {
 func ownMetadata(about chartScope) chartScope {
 	about.Annotations = maps.Clone(about.Annotations)
 	about.Keywords, about.Sources = slices.Clone(about.Keywords), slices.Clone(about.Sources)
+	about.Dependencies = slices.Clone(about.Dependencies)
+	for i, shared := range about.Dependencies {
+		own := *shared // Helm loads no chart with an empty entry
+		own.Tags, own.ImportValues = slices.Clone(own.Tags), slices.Clone(own.ImportValues)
+		for j, imported := range own.ImportValues {
+			if names, ok := imported.(map[string]string); ok {
+				own.ImportValues[j] = maps.Clone(names)
+			}
+		}
+		about.Dependencies[i] = &own
+	}
 	return about
 }
 

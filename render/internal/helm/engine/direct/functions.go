@@ -172,6 +172,9 @@ func index(args []any) (any, bool) {
 	for _, key := range args[1:] {
 		name, isName := key.(string)
 		position, isPosition := key.(int)
+		if sum, ok := key.(int64); ok {
+			position, isPosition = int(sum), true
+		}
 		if values, ok := value.(chartutil.Values); ok {
 			value = map[string]any(values)
 		}
@@ -179,6 +182,8 @@ func index(args []any) (any, bool) {
 			value = fields[name]
 		} else if items, ok := value.([]any); ok && isPosition {
 			value = items[position]
+		} else if texts, ok := value.([]string); ok && isPosition {
+			value = addressable{reflect.ValueOf(texts).Index(position)}
 		} else {
 			return nil, false
 		}

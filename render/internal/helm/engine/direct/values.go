@@ -15,7 +15,8 @@ import (
 type (
 	// null is a missing or nil field. Reading a field of it is an error, while a field of nil is nil.
 	null struct{}
-	// addressable was reached through a pointer, so it has the pointer's methods too.
+	// addressable was reached through a pointer, so it has the pointer's methods too. An item of
+	// a []string is one as well, because it changes when sortAlpha sorts the list in place.
 	addressable struct{ reflect.Value }
 )
 
@@ -45,7 +46,7 @@ func plain(value any) any {
 }
 
 func fromReflection(value reflect.Value) any {
-	if value.CanAddr() && value.Kind() != reflect.Pointer && value.Type().PkgPath() != "" {
+	if value.CanAddr() && (value.Kind() == reflect.String || value.Kind() != reflect.Pointer && value.Type().PkgPath() != "") {
 		return addressable{value}
 	}
 	return orNull(value.Interface())
