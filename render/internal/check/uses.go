@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/fleetgen/fleetgen/render/internal/diag"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
@@ -14,6 +15,17 @@ func UserOf(objects []manifest.Object, id manifest.ID) (user manifest.ID, found 
 		}
 	}
 	return manifest.ID{}, false
+}
+
+// Dangling finds what the objects of one namespace refer to, and neither they nor external provide.
+func Dangling(namespace string, external map[string][]string, objects []manifest.Object) (findings diag.List) {
+	t := Tenant{External: external}
+	t.Deployer.Namespace = namespace
+	inv := newInventory(t, objects)
+	for _, o := range objects {
+		findings = append(findings, inv.dangling(o)...)
+	}
+	return findings
 }
 
 // Provides reports whether id is among some objects, or a controller makes it for one of them.

@@ -104,7 +104,7 @@ func collide(blamed, other claimant) {
 	d := diag.New(diag.Collision, blamed.Pos, "%s is also claimed by tenant %s of fleet %s", diag.Value(blamed.What), other.tenant().Name, other.member.Name()).
 		WithHint("give each fleet a value of its own, or render it in only one")
 	if blamed.shared != nil && other.shared != nil {
-		d = diag.New(diag.Collision, blamed.Pos, "%s differs from the one that fleet %s renders", diag.Value(blamed.What), other.member.Name()).
+		d = diag.New(diag.Collision, blamed.Pos, "%s differs from the one that fleet %s renders", diag.Value(blamed.Kind+" "+blamed.Name), other.member.Name()).
 			WithHint("make it the same in both, give each its own name, or render it in only one")
 	}
 	d.Subject, d.Kind, d.Name, d.Field = other.member.Name(), blamed.Kind, blamed.Name, blamed.Field

@@ -41,11 +41,11 @@ func (w *worker) shareSync(r *rendering, share func(folder string, objects []man
 
 // onboard gives the administrator the account that Flux acts as. Flux could not
 // create it, and would lock itself out if it pruned it.
-func (w *worker) onboard(r *rendering) {
+func (w *worker) onboard(r *rendering, server kube.Server) diag.List {
 	if w.fleet.Flux == nil || !w.fleet.Flux.Onboard {
-		return
+		return nil
 	}
-	isOfAccount, missing := gitops.Account(r.sync, r.tenant, r.objects)
+	isOfAccount, missing, bindings := gitops.Account(r.sync, r.tenant, r.objects)
 	var own []manifest.Object
 	for _, o := range r.own {
 		if isOfAccount[o.ID()] {
@@ -56,6 +56,16 @@ func (w *worker) onboard(r *rendering) {
 	}
 	r.onlyOnboards = len(own) == 0 && len(isOfAccount) > 0
 	r.own, r.admin, r.objects = own, append(r.admin, missing...), slices.Concat(r.objects, missing)
+	if bindings == nil {
+		return nil
+	}
+	// fleetgen adds no binding beside the app's own, which may be narrow on purpose.
+	refused := server.NotGranted(bindings, kube.RolesIn(r.objects), r.own)
+	if refused == nil {
+		return nil
+	}
+	return diag.List{bindings[0].Diagnose(diag.NeedsClusterAdmin, nil, "the app's bindings do not let Flux apply %s", diag.Some(refused, 3)).
+		WithHint("add these kinds to the role, or also bind the account to the ClusterRole %s", r.tenant.Rights)}
 }
 
 // emptyKustomization keeps the folder of a tenant that only onboards. Git keeps

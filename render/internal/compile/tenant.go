@@ -80,9 +80,9 @@ func (w *worker) renderTenant(t *fleet.Tenant) *rendering {
 	}
 	subject.Server.AlwaysServerSide = subject.ByArgoCD || subject.ByFlux
 	beyondRights, ofSync := r.splitByRights(subject), w.makeSyncObjects(r)
-	w.onboard(r)
+	ofAccount := w.onboard(r, subject.Server)
 	actual, ofFacts := w.checkFacts(r, subject)
-	r.findings = slices.Concat(r.findings, beyondRights, ofFacts, r.requireOwnObjects(), r.requireRightsToEncrypted(),
+	r.findings = slices.Concat(r.findings, beyondRights, ofAccount, ofFacts, r.requireOwnObjects(), r.requireRightsToEncrypted(),
 		check.Objects(actual, r.objects), r.plan.CheckPolicy(r.objects),
 		checkEmptyKeys(actual.Server, r.plan.EmptyKeys, r.objects),
 		t.CheckTeam(r.own, r.admin), w.checkTeamDeletions(r, subject), ofSync, r.checkSyncObjects(actual.Server), r.checkArgoProject())

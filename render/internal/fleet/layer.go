@@ -96,6 +96,9 @@ func (l *layer) checkPlace() (diag.Diagnostic, bool) {
 	if l.isGroup() {
 		return diag.Diagnostic{}, false
 	}
+	if l.shared != "" && "_"+l.name() == defaultsName { // no fleet has such a tenant, so nothing would read it
+		return diag.New(diag.Input, pos, "%s has no meaning here", l.name()).WithHint("did you mean %q?", defaultsName), true
+	}
 	parts := append(l.dirs(), l.name())
 	for i, part := range parts {
 		if !strings.HasPrefix(part, "_") || part == defaultsName && i == len(parts)-1 {

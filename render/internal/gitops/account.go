@@ -12,15 +12,14 @@ import (
 
 // Account finds, among an app's objects, the service account that Flux acts as, with its
 // namespace, its bindings and their roles. missing has what the app lacks: the account,
-// and a binding to the role that the tenant's rights name.
-func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found map[manifest.ID]bool, missing []manifest.Object) {
+// and a binding to the role that the tenant's rights name. bindings are the app's own.
+func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found map[manifest.ID]bool, missing, bindings []manifest.Object) {
 	kustomization := find(sync, fleet.Kustomization)
 	account := manifest.ID{Kind: rbacv1.ServiceAccountKind, Namespace: kustomization.Namespace(), Name: manifest.String(kustomization.Data, "spec", "serviceAccountName")}
 	if account.Name == "" {
-		return nil, nil
+		return nil, nil, nil
 	}
 	found = map[manifest.ID]bool{}
-	isBound := false
 	for _, o := range objects {
 		switch {
 		case o.ID() == account, o.Is("", "Namespace") && o.Name() == account.Namespace:
@@ -30,7 +29,7 @@ func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found m
 			if role.Kind == "Role" {
 				role.Namespace = o.Namespace()
 			}
-			found[o.ID()], found[role], isBound = true, true, true
+			found[o.ID()], found[role], bindings = true, true, append(bindings, o)
 		}
 	}
 	add := func(data manifest.Map) {
@@ -39,10 +38,13 @@ func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found m
 	if !found[account] {
 		add(manifest.Map{"apiVersion": "v1", "kind": account.Kind, "metadata": manifest.Map{"name": account.Name, "namespace": account.Namespace}})
 	}
-	if !isBound {
+	if bindings == nil {
 		add(binding(account, t.Namespace, t.Rights))
+		if added := &missing[len(missing)-1]; slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.ID() == added.ID() }) {
+			*added = added.With(added.Name()+"-flux", "metadata", "name")
+		}
 	}
-	return found, missing
+	return found, missing, bindings
 }
 
 func binds(o manifest.Object, account manifest.ID) bool {

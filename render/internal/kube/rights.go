@@ -79,6 +79,33 @@ func (s Server) Forbids(d Deployer, o manifest.Object, rendered Roles) (reason s
 	return ""
 }
 
+// NotGranted returns the built-in kinds, among some objects, that some bindings give no right to apply.
+// It returns none if a role is out of sight.
+func (s Server) NotGranted(bindings []manifest.Object, rendered Roles, objects []manifest.Object) (kinds []string) {
+	var held []rbacv1.PolicyRule
+	for _, binding := range bindings {
+		kind, name := manifest.String(binding.Data, "roleRef", "kind"), manifest.String(binding.Data, "roleRef", "name")
+		rules, isBuiltIn := builtInRoles(s.Version.Minor)[name]
+		if i := slices.IndexFunc(rendered[name], func(role manifest.Object) bool { return role.Kind() == kind && role.Data["aggregationRule"] == nil }); i >= 0 {
+			rules = rulesOf(rendered[name][i])
+		} else if !isBuiltIn || kind != "ClusterRole" {
+			return nil
+		}
+		held = append(held, rules...)
+	}
+	for _, o := range objects {
+		apis := apisOf()[schema.GroupKind{Group: o.Group(), Kind: o.Kind()}]
+		if len(apis) == 0 || slices.Contains(kinds, o.Kind()) {
+			continue
+		}
+		apply := rbacv1.PolicyRule{APIGroups: []string{apis[0].group}, Resources: []string{apis[0].resource}, ResourceNames: []string{o.Name()}, Verbs: []string{"create", "patch"}}
+		if covered, _ := validation.Covers(held, []rbacv1.PolicyRule{apply}); !covered {
+			kinds = append(kinds, o.Kind())
+		}
+	}
+	return kinds
+}
+
 func allows(rules []rbacv1.PolicyRule, a api, verb string) bool {
 	return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool {
 		return slices.Contains(rule.Resources, a.resource) && slices.Contains(rule.APIGroups, a.group) && slices.Contains(rule.Verbs, verb)

@@ -34,6 +34,7 @@ type comparison struct {
 	held map[string]bool
 	// otherFleets reads their indexes on the first call.
 	otherFleets func() ([]*index, error)
+	kept        keptByOthers
 	// pathStates tell, for each of the result's files, what is at its path now.
 	pathStates []pathState
 	// old is the content of the previous files that have been read.
@@ -95,7 +96,10 @@ func (c *comparison) neighbours() ([]*index, error) {
 	return all, err
 }
 
-func (c *comparison) run() (diag.List, error) {
+func (c *comparison) run() (_ diag.List, err error) {
+	if c.kept, err = c.readKeptByOthers(); err != nil {
+		return nil, err
+	}
 	holdWarnings, err := c.applyHolds()
 	if err != nil {
 		return nil, err
@@ -109,6 +113,7 @@ func (c *comparison) run() (diag.List, error) {
 	if err := c.listChanges(); err != nil || c.options.SkipChecks {
 		return nil, err
 	}
+	c.listStillNeeded()
 	ownershipConflicts, err := c.ownershipConflicts()
 	if err != nil {
 		return nil, err
@@ -179,6 +184,11 @@ func (c *comparison) listChanges() error {
 	}
 	slices.SortFunc(c.plan.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return nil
+}
+
+// addsFiles reports whether the plan has a new file. Only one can start a clash of folders.
+func (c *comparison) addsFiles() bool {
+	return slices.ContainsFunc(c.plan.Changes, func(change Change) bool { return change.Old == nil })
 }
 
 func (c *comparison) layerOf(tenant string) string {

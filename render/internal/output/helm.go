@@ -2,7 +2,6 @@ package output
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
@@ -89,13 +88,13 @@ func (c *comparison) releaseCollisions() (findings diag.List, err error) {
 // sharedCharts refuses a chart's folder that holds files of two fleets: Helm would
 // deploy the other fleet's files as part of the release, or not at all.
 func (c *comparison) sharedCharts() (findings diag.List) {
-	if !slices.ContainsFunc(c.plan.Changes, func(change Change) bool { return change.Old == nil }) { // only a new file can start a clash
+	if !c.addsFiles() {
 		return nil
 	}
 	// For a fleet with charts, releaseCollisions reports an index that cannot be read.
 	fleets, _ := c.neighbours()
 	for _, other := range fleets {
-		if folders := append(chartsHolding(c.plan.next, other), chartsHolding(other, c.plan.next)...); folders != nil {
+		if folders := append(foldersHolding(c.plan.next.chartFolders(), other), foldersHolding(other.chartFolders(), c.plan.next)...); folders != nil {
 			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "the fleet %q also has files in %s, but a folder for \"deployer: helm\" cannot be shared", other.header.Fleet, somePaths(folders)).
 				WithHint("give each fleet its own folders in app.path, such as \"\\(tenant.name)/%s\"", c.result.Fleet))
 		}
@@ -103,21 +102,10 @@ func (c *comparison) sharedCharts() (findings diag.List) {
 	return findings
 }
 
-// chartsHolding returns the folders of one fleet's charts that hold files of
-// another. Letter case is ignored, as some file systems do.
-func chartsHolding(owner, other *index) (folders []string) {
-	charts := map[string]string{}
-	for _, t := range owner.tenants {
+func (x *index) chartFolders() (folders []string) {
+	for _, t := range x.tenants {
 		if t.isChart() {
-			charts[strings.ToLower(t.Path)] = t.Path
-		}
-	}
-	for i := 0; len(charts) > 0 && i < len(other.entries); i++ {
-		for parent := range parents(strings.ToLower(other.entries[i].Path)) {
-			if folder, ok := charts[parent]; ok {
-				folders = append(folders, folder)
-				delete(charts, parent)
-			}
+			folders = append(folders, t.Path)
 		}
 	}
 	return folders

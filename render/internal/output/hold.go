@@ -88,15 +88,19 @@ func (c *comparison) applyHolds() (warnings diag.List, err error) {
 		}
 		c.plan.Held = append(c.plan.Held, h)
 	}
-	if len(c.held) == 0 {
+	if len(c.held) == 0 && len(c.kept.files) == 0 {
 		return warnings, nil
 	}
 	if err := c.listHeldBack(published); err != nil {
 		return nil, err
 	}
+	broken, err := c.brokenByHolds()
+	if err != nil {
+		return nil, err
+	}
 	c.result = c.result.Without(c.held)
 	kept, err := c.keepSharedFiles()
-	return append(warnings, kept...), err
+	return slices.Concat(warnings, broken, kept), err
 }
 
 // publishedPaths returns the files of each tenant. An interrupted first run has
@@ -152,13 +156,20 @@ func (c *comparison) listHeldBack(published map[string][]string) error {
 }
 
 // keepSharedFiles gives the published content to each file that other tenants
-// share with one on hold.
+// share with one on hold, in this fleet or another.
 func (c *comparison) keepSharedFiles() (warnings diag.List, err error) {
+	c.result.Files = slices.Clone(c.result.Files)
 	for i := range c.result.Files {
 		file := &c.result.Files[i]
-		entry, _ := c.previous.index.find(file.Path)
-		holders := filterNames(entry.Tenants, c.isHeld)
-		if top, _, _ := strings.Cut(file.Path, "/"); holders == nil || top != clusterFolder && top != syncFolder {
+		entry, isPublished := c.previous.index.find(file.Path)
+		if !isPublished || !isOutsideTenants(file.Path) {
+			continue
+		}
+		holders, other := filterNames(entry.Tenants, c.isHeld), c.kept.files[c.previous.index.place(entry)]
+		for _, name := range other.held {
+			holders = append(holders, name+" of fleet "+other.fleet)
+		}
+		if holders == nil {
 			continue
 		}
 		contents, err := c.previous.store.read([]string{file.Path})

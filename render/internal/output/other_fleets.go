@@ -2,38 +2,83 @@ package output
 
 import (
 	"bytes"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
 )
 
-// publishedCollisions finds, in a run over several fleets, a changed file whose object another
-// fleet keeps in the output: for a tenant that is on hold or not selected, or because that fleet
-// is not in the run. Compiling has already compared all that is rendered.
-func (c *comparison) publishedCollisions() (findings diag.List, err error) {
-	if c.result.Dir == "" {
-		return nil, nil
+// keptFile is a file of another fleet that this run leaves as it is.
+type keptFile struct {
+	Entry
+	fleet string
+	// held are its tenants that are on hold.
+	held []string
+}
+
+// keptByOthers is what other fleets keep in the output: for tenants that are on hold or
+// not selected, or because the fleet is not in the run.
+type keptByOthers struct {
+	files map[placement]keptFile
+	// indexes have only those tenants and their files.
+	indexes []*index
+}
+
+// readKeptByOthers finds nothing for a fleet that stands alone. Unrelated fleets in one
+// output may use one name for two clusters.
+func (c *comparison) readKeptByOthers() (kept keptByOthers, err error) {
+	if c.result.Dir == "" && c.result.Shared == "" || c.options.SkipChecks {
+		return kept, nil
 	}
 	fleets, err := c.otherFleets()
-	if err != nil {
-		return nil, err
-	}
-	type holder struct {
-		Entry
-		fleet string
-	}
-	kept := map[placement]holder{}
+	kept.files = map[placement]keptFile{}
 	for _, other := range fleets {
-		stays := keptTenants(c.options.Together, other)
-		for _, entry := range other.entries {
-			if !entry.IsWrapper() && slices.ContainsFunc(entry.Tenants, func(name string) bool { return stays[name] }) {
-				kept[other.place(entry)] = holder{entry, other.header.Fleet}
+		x := keptPart(c.options.Together, other)
+		kept.indexes = append(kept.indexes, x)
+		for _, entry := range x.entries {
+			if !entry.IsWrapper() {
+				held := filterNames(entry.Tenants, func(name string) bool { return x.tenants[name].Hold != "" })
+				if at := x.place(entry); kept.files[at].held == nil {
+					kept.files[at] = keptFile{entry, x.header.Fleet, held}
+				}
 			}
 		}
 	}
+	return kept, err
+}
+
+// keptPart returns the tenants of an index that a run does not replace, with their files.
+func keptPart(run []*compile.Result, x *index) *index {
+	i := slices.IndexFunc(run, func(r *compile.Result) bool { return r.Fleet == x.header.Fleet })
+	if i < 0 {
+		return x
+	}
+	kept := &index{header: x.header, tenants: map[string]IndexedTenant{}}
+	if run[i].Partial {
+		maps.Copy(kept.tenants, x.tenants)
+	}
+	for _, t := range run[i].Tenants {
+		delete(kept.tenants, t.Name)
+		if line, isPublished := x.tenants[t.Name]; isPublished && t.Hold != "" {
+			line.Hold = t.Hold
+			kept.tenants[t.Name] = line
+		}
+	}
+	for _, entry := range x.entries {
+		if entry.Tenants = filterNames(entry.Tenants, func(name string) bool { return kept.tenants[name].Name != "" }); entry.Tenants != nil {
+			kept.entries = append(kept.entries, entry)
+		}
+	}
+	return kept
+}
+
+// publishedCollisions finds a changed file whose object another fleet keeps in the
+// output. Compiling has already compared all that is rendered.
+func (c *comparison) publishedCollisions() (findings diag.List, err error) {
 	for i, file := range c.result.Files {
-		other, isTaken := kept[c.plan.next.place(Entry{Tenants: file.Tenants, ID: file.ID})]
+		other, isTaken := c.kept.files[c.plan.next.place(Entry{Tenants: file.Tenants, ID: file.ID})]
 		if !isTaken || c.pathStates[i].state == same {
 			continue
 		}
@@ -51,20 +96,54 @@ func (c *comparison) publishedCollisions() (findings diag.List, err error) {
 		d.Tenants, d.Kind, d.Name = file.Tenants, file.ID.Kind, file.ID.Name
 		findings = append(findings, d)
 	}
-	return findings, nil
+	return append(findings, c.sharedSyncFolders()...), nil
 }
 
-// keptTenants returns the tenants of an index whose files a run does not replace.
-func keptTenants(run []*compile.Result, x *index) map[string]bool {
-	i := slices.IndexFunc(run, func(r *compile.Result) bool { return r.Fleet == x.header.Fleet })
-	kept := map[string]bool{}
-	for name := range x.tenants {
-		kept[name] = i < 0 || run[i].Partial
+// sharedSyncFolders finds a folder that Argo CD or Flux applies whole, and that would hold files of two fleets.
+func (c *comparison) sharedSyncFolders() (findings diag.List) {
+	for i := 0; c.addsFiles() && i < len(c.kept.indexes); i++ {
+		ours, other := c.plan.next, c.kept.indexes[i]
+		if folders := append(foldersHolding(ours.syncedFolders(), other), foldersHolding(other.syncedFolders(), ours)...); folders != nil {
+			findings = append(findings, diag.New(diag.Collision, diag.Pos{}, "the fleet %q also has files in %s, so syncing that folder would deploy both", other.header.Fleet, somePaths(folders)).
+				WithHint("give each fleet its own folders in app.path, such as \"\\(tenant.name)/%s\"", c.result.Fleet))
+		}
 	}
-	for j := 0; i >= 0 && j < len(run[i].Tenants); j++ {
-		kept[run[i].Tenants[j].Name] = run[i].Tenants[j].Hold != ""
+	return findings
+}
+
+func (x *index) syncedFolders() (folders []string) {
+	for _, entry := range x.entries {
+		if strings.HasPrefix(entry.Path, syncFolder+"/") {
+			for _, name := range entry.Tenants {
+				folders = append(folders, x.tenants[name].Path)
+			}
+		}
 	}
-	return kept
+	return folders
+}
+
+// listStillNeeded finds the objects that this fleet drops from _cluster/ or _sync/, and another still has.
+func (c *comparison) listStillNeeded() {
+	dropped := map[placement]bool{}
+	for _, entry := range c.plan.dropped {
+		if isOutsideTenants(entry.Path) {
+			dropped[c.previous.index.place(entry)] = true
+		}
+	}
+	others := slices.Clone(c.kept.indexes)
+	for _, result := range c.options.Together {
+		if result.Fleet != c.result.Fleet && len(dropped) > 0 {
+			others = append(others, indexOf(result))
+		}
+	}
+	for _, other := range others {
+		for _, entry := range other.entries {
+			if at := other.place(entry); dropped[at] {
+				delete(dropped, at)
+				c.plan.StillNeeded = append(c.plan.StillNeeded, entry.ID.String())
+			}
+		}
+	}
 }
 
 func isOutsideTenants(file string) bool { return stage(file) != 1 }

@@ -22,6 +22,8 @@ type Plan struct {
 	Moved []Move
 	// Held are the selected tenants that are on hold, by name.
 	Held []Held
+	// StillNeeded names the objects that leave _cluster/ or _sync/ for this fleet, but not for another.
+	StillNeeded []string
 	// Findings are what only a comparison can find. They are merged, and have been
 	// through the fleet's levels and waivers. With an error among them, the plan
 	// must not be carried out.

@@ -2,13 +2,8 @@ package output
 
 import (
 	"bytes"
-	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
-	"github.com/fleetgen/fleetgen/render/internal/fleet"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
@@ -64,12 +59,12 @@ func (c *comparison) removals() (diag.List, error) {
 			continue
 		}
 		if c.becomesExternal(entry) {
-			findings = append(findings, externalRemoval(entry, c.tenants[entry.Tenants[0]]))
+			findings = append(findings, c.needsKeeping(entry, "%s is now external, but it leaves the output, so a prune would delete it"))
 		} else if loss := whatIsLost(entry, contents[i]); loss != "" && !c.isHookOfOldDeployer(entry, contents[i]) {
 			findings = append(findings, c.objectRemoval(entry, loss))
 		}
 	}
-	return findings, nil
+	return append(findings, c.movesToAdministrator()...), nil
 }
 
 // tenantRemoval is nil if the tenant's own file consents.
@@ -87,47 +82,6 @@ func (c *comparison) tenantRemoval(name string) diag.List {
 	}
 	d.Tenants = []string{name}
 	return diag.List{d}
-}
-
-// becomesExternal reports whether a tenant still expects an object that leaves
-// the output, in the same place.
-func (c *comparison) becomesExternal(entry Entry) bool {
-	return slices.ContainsFunc(entry.Tenants, func(name string) bool {
-		was, now := c.previous.index.tenants[name], c.tenants[name]
-		return now != nil && was.Cluster == now.Cluster && was.Namespace == now.Namespace &&
-			slices.Contains(now.External, compile.External{Kind: entry.ID.Kind, Name: entry.ID.Name})
-	})
-}
-
-// keepCommands take an object away from a deployer. Each has a verb and an argument for kubectl.
-var keepCommands = []struct {
-	tool                 fleet.Deployer
-	name, verb, argument string
-}{
-	{fleet.ByKubectl, "deploy.sh", "label", "applyset.kubernetes.io/part-of-"},
-	{fleet.ByHelm, "Helm", "annotate", manifest.ResourcePolicy + "=keep"},
-	{fleet.ByArgoCD, "Argo CD", "annotate", "argocd.argoproj.io/sync-options=Prune=false"},
-	{fleet.ByFlux, "Flux", "annotate", "kustomize.toolkit.fluxcd.io/prune=disabled --field-manager=flux-client-side-apply"},
-}
-
-// externalRemoval takes nil for a tenant that a partial run left out.
-func externalRemoval(entry Entry, tenant *compile.TenantSummary) diag.Diagnostic {
-	var tools []fleet.Deployer
-	if tenant != nil {
-		tools = tenant.Tools
-	}
-	hint := []string{"first keep it in each cluster, then waive removal or render with --allow-removal:"}
-	for _, keep := range keepCommands {
-		if slices.Contains(tools, keep.tool) || len(tools) == 0 && keep.tool != fleet.ByHelm {
-			object := strings.ToLower(entry.ID.Kind) + "/" + entry.ID.Name
-			hint = append(hint, fmt.Sprintf("with %-10s kubectl %s -n NAMESPACE %s %s", keep.name+":", keep.verb, object, keep.argument))
-		}
-	}
-	d := diag.New(diag.Removal, diag.Pos{}, "%s is now external, but it leaves the output, so a prune would delete it", entry.ID).
-		WithHint("%s", strings.Join(hint, "\n"))
-	d.Tenants, d.Kind, d.Name = entry.Tenants, entry.ID.Kind, entry.ID.Name
-	d.Subject = fmt.Sprint(generalName(entry.ID.Name, entry.Tenants[0]), tools)
-	return d
 }
 
 // isHookOfOldDeployer reports whether a file leaves only because the new deployer

@@ -81,6 +81,9 @@ func (b *baseline) compare(ctx context.Context, all []*compile.Result, plans map
 		return Failed(result.Fleet, err)
 	}
 	plans[place] = append(plans[place], plan)
+	if needed := slices.Compact(slices.Sorted(slices.Values(plan.StillNeeded))); needed != nil {
+		b.note("another fleet still has what this one drops, so keep it in the cluster: %s", diag.Some(needed, 5))
+	}
 	report := diff.Compare(result, plan, slices.Concat(result.Diagnostics, plan.Findings).Merge())
 	report.Baseline, report.Notes = b.label, slices.Concat(b.notes, report.Notes, output.DescribeHolds(plan.Held))
 	report.Held = plan.Held
