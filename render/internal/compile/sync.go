@@ -94,6 +94,7 @@ func (r *rendering) checkArgoProject() (findings diag.List) {
 func (w *worker) adaptHooksToArgoCD(r *rendering) (findings diag.List) {
 	if t := r.tenant; t.DeployedBy(fleet.ByArgoCD) {
 		r.own, findings = gitops.AdaptHooks(r.own, w.fleet.Name, t.Name, t.Namespace, !slices.Contains(t.DeniedKinds, "ConfigMap"))
+		findings = append(findings, gitops.CheckOwnHooks(r.own)...)
 	}
 	return findings
 }

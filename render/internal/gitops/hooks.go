@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/diag"
+	"github.com/fleetgen/fleetgen/render/internal/fieldpath"
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
 const (
-	argoHook = "argocd.argoproj.io/hook"
-	argoWave = "argocd.argoproj.io/sync-wave"
+	argoHook         = "argocd.argoproj.io/hook"
+	argoWave         = "argocd.argoproj.io/sync-wave"
+	argoDeletePolicy = "argocd.argoproj.io/hook-delete-policy"
 )
 
 // AdaptHooks changes a tenant's Helm hooks where Argo CD would lose data or miss a change.
@@ -45,6 +47,18 @@ func AdaptHooks(objects []manifest.Object, fleetName, tenant, namespace string, 
 			WithNoteAt(objects[taken].OriginOf(nil), "its name is taken by").WithHint("rename that ConfigMap, or sync by hand after such a change")}
 	}
 	return append(objects, marker), nil
+}
+
+// CheckOwnHooks finds data in hooks that are written for Argo CD alone. AdaptHooks leaves those as they are.
+func CheckOwnHooks(objects []manifest.Object) (findings diag.List) {
+	for _, o := range objects {
+		isOwnHook := o.Annotation(argoHook) != "" && o.Annotation(argoHook) != "Skip" && !o.IsHook()
+		if isOwnHook && o.ID().Contents() != "" && !strings.Contains(o.Annotation(argoDeletePolicy), "HookSucceeded") {
+			findings = append(findings, o.Diagnose(diag.Hook, fieldpath.Of("metadata", "annotations", argoHook), "Argo CD deletes the hook %s, with %s", o.ID(), o.ID().Contents()).
+				WithHint("use %s instead; if it is only scratch space, set %s to HookSucceeded", argoWave, argoDeletePolicy))
+		}
+	}
+	return findings
 }
 
 // checksumOfHooks leaves out Secrets: diffs hide their values, and a hash would let a reader test guesses.
