@@ -32,17 +32,16 @@ func Account(sync []Object, t *fleet.Tenant, objects []manifest.Object) (found m
 			found[o.ID()], found[role], bindings = true, true, append(bindings, o)
 		}
 	}
-	add := func(data manifest.Map) {
+	if !found[account] {
+		data := manifest.Map{"apiVersion": "v1", "kind": account.Kind, "metadata": manifest.Map{"name": account.Name, "namespace": account.Namespace}}
 		missing = append(missing, manifest.Object{Data: data, Origin: kustomization.Origin})
 	}
-	if !found[account] {
-		add(manifest.Map{"apiVersion": "v1", "kind": account.Kind, "metadata": manifest.Map{"name": account.Name, "namespace": account.Namespace}})
-	}
 	if bindings == nil {
-		add(binding(account, t.Namespace, t.Rights))
-		if added := &missing[len(missing)-1]; slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.ID() == added.ID() }) {
-			*added = added.With(added.Name()+"-flux", "metadata", "name")
+		added := manifest.Object{Data: binding(account, t.Namespace, t.Rights), Origin: kustomization.Origin}
+		if slices.ContainsFunc(objects, func(o manifest.Object) bool { return o.ID() == added.ID() }) {
+			added = added.With(added.Name()+"-flux", "metadata", "name")
 		}
+		missing = append(missing, added)
 	}
 	return found, missing, bindings
 }

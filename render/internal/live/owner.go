@@ -64,9 +64,8 @@ func (t Target) syncName(kind string) string {
 // IsKept reports whether a live object tells its deployer never to delete it.
 func (t Target) IsKept(o manifest.Object) bool {
 	if t.HelmRelease != "" {
-		return o.Annotation("helm.sh/resource-policy") == "keep"
+		return o.Annotation(manifest.ResourcePolicy) == "keep"
 	}
-	const fluxPrune = "kustomize.toolkit.fluxcd.io/prune"
-	return o.Annotation(fluxPrune) == "disabled" || manifest.String(o.Data, "metadata", "labels", fluxPrune) == "disabled" ||
-		strings.Contains(o.Annotation("argocd.argoproj.io/sync-options"), "Prune=false")
+	return o.Annotation(manifest.FluxPrune) == "disabled" || manifest.String(o.Data, "metadata", "labels", manifest.FluxPrune) == "disabled" ||
+		o.IsKeptByArgoCD()
 }

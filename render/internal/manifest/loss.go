@@ -2,8 +2,12 @@ package manifest
 
 import "strings"
 
-// ResourcePolicy is the annotation with which a chart asks Helm to keep an object.
-const ResourcePolicy = "helm.sh/resource-policy"
+// The annotations with which an object asks Helm, Argo CD and Flux to keep it.
+const (
+	ResourcePolicy  = "helm.sh/resource-policy"
+	ArgoSyncOptions = "argocd.argoproj.io/sync-options"
+	FluxPrune       = "kustomize.toolkit.fluxcd.io/prune"
+)
 
 // Contents says what is lost with an object of this kind, such as "its data", or returns "".
 func (id ID) Contents() string {
@@ -31,4 +35,9 @@ func (o Object) IsMarkedToKeep() bool {
 // HasClaimTemplates reports whether a workload makes a claim for each of its pods.
 func (o Object) HasClaimTemplates() bool {
 	return len(Items(o.Data, "spec", "volumeClaimTemplates")) > 0
+}
+
+// IsKeptByArgoCD reports whether the object tells Argo CD not to prune it.
+func (o Object) IsKeptByArgoCD() bool {
+	return strings.Contains(o.Annotation(ArgoSyncOptions), "Prune=false")
 }

@@ -134,7 +134,7 @@ func (c *comparison) run() (_ diag.List, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(holdWarnings, ofOtherFleets, ownershipConflicts, c.sharedCharts(), removals, heldClaims, sharedReleases, c.collisions(), c.immutableFields()), nil
+	return slices.Concat(holdWarnings, ofOtherFleets, c.sharedSyncFolders(), ownershipConflicts, c.sharedCharts(), removals, heldClaims, sharedReleases, c.collisions(), c.immutableFields()), nil
 }
 
 func (c *comparison) checkPaths() error {
@@ -184,11 +184,6 @@ func (c *comparison) listChanges() error {
 	}
 	slices.SortFunc(c.plan.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return nil
-}
-
-// addsFiles reports whether the plan has a new file. Only one can start a clash of folders.
-func (c *comparison) addsFiles() bool {
-	return slices.ContainsFunc(c.plan.Changes, func(change Change) bool { return change.Old == nil })
 }
 
 func (c *comparison) layerOf(tenant string) string {

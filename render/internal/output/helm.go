@@ -84,29 +84,3 @@ func (c *comparison) releaseCollisions() (findings diag.List, err error) {
 	}
 	return findings, nil
 }
-
-// sharedCharts refuses a chart's folder that holds files of two fleets: Helm would
-// deploy the other fleet's files as part of the release, or not at all.
-func (c *comparison) sharedCharts() (findings diag.List) {
-	if !c.addsFiles() {
-		return nil
-	}
-	// For a fleet with charts, releaseCollisions reports an index that cannot be read.
-	fleets, _ := c.neighbours()
-	for _, other := range fleets {
-		if folders := append(foldersHolding(c.plan.next.chartFolders(), other), foldersHolding(other.chartFolders(), c.plan.next)...); folders != nil {
-			findings = append(findings, diag.New(diag.Input, diag.Pos{}, "the fleet %q also has files in %s, but a folder for \"deployer: helm\" cannot be shared", other.header.Fleet, somePaths(folders)).
-				WithHint("give each fleet its own folders in app.path, such as \"\\(tenant.name)/%s\"", c.result.Fleet))
-		}
-	}
-	return findings
-}
-
-func (x *index) chartFolders() (folders []string) {
-	for _, t := range x.tenants {
-		if t.isChart() {
-			folders = append(folders, t.Path)
-		}
-	}
-	return folders
-}

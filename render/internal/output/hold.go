@@ -133,6 +133,9 @@ func (c *comparison) heldLine(name string) IndexedTenant {
 
 // listHeldBack compares what the held tenants render now with their published files.
 func (c *comparison) listHeldBack(published map[string][]string) error {
+	if len(c.held) == 0 {
+		return nil
+	}
 	differing, rendered := map[string][]string{}, map[string]bool{}
 	for _, file := range c.result.Files {
 		rendered[file.Path] = true

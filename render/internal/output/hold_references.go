@@ -15,8 +15,8 @@ type namespace struct{ cluster, name string }
 // byNamespace has files by the namespace of their objects.
 type byNamespace map[namespace][]compile.File
 
-func (to byNamespace) add(x *index, file compile.File) {
-	at := namespace{x.tenants[file.Tenants[0]].Cluster, file.ID.Namespace}
+func (to byNamespace) add(tenants map[string]IndexedTenant, file compile.File) {
+	at := namespace{tenants[file.Tenants[0]].Cluster, file.ID.Namespace}
 	to[at] = append(to[at], file)
 }
 
@@ -73,10 +73,10 @@ func (c *comparison) filesOfOthers() (byNamespace, error) {
 }
 
 func addRendered(to byNamespace, result *compile.Result, takes func(tenant string) bool) {
-	x := indexOf(result)
+	tenants := indexedTenants(result)
 	for _, file := range result.Files {
 		if slices.ContainsFunc(file.Tenants, takes) {
-			to.add(x, file)
+			to.add(tenants, file)
 		}
 	}
 }
@@ -100,7 +100,7 @@ func (c *comparison) addPublished(to byNamespace, x *index, takes func(tenant st
 		return err
 	}
 	for i, entry := range entries {
-		to.add(x, compile.File{Path: entry.Path, Data: data[i], ID: entry.ID, Tenants: entry.Tenants})
+		to.add(x.tenants, compile.File{Path: entry.Path, Data: data[i], ID: entry.ID, Tenants: entry.Tenants})
 	}
 	return nil
 }

@@ -13,11 +13,6 @@ import (
 	"github.com/fleetgen/fleetgen/render/internal/manifest"
 )
 
-const (
-	argoSyncOptions = "argocd.argoproj.io/sync-options"
-	fluxPrune       = "kustomize.toolkit.fluxcd.io/prune"
-)
-
 // keepCommands take an object away from a deployer. Each has a verb and an argument for kubectl.
 var keepCommands = []struct {
 	tool                 fleet.Deployer
@@ -25,8 +20,8 @@ var keepCommands = []struct {
 }{
 	{fleet.ByKubectl, "deploy.sh", "label", "applyset.kubernetes.io/part-of-"},
 	{fleet.ByHelm, "Helm", "annotate", manifest.ResourcePolicy + "=keep"},
-	{fleet.ByArgoCD, "Argo CD", "annotate", argoSyncOptions + "=Prune=false"},
-	{fleet.ByFlux, "Flux", "annotate", fluxPrune + "=disabled --field-manager=flux-client-side-apply"},
+	{fleet.ByArgoCD, "Argo CD", "annotate", manifest.ArgoSyncOptions + "=Prune=false"},
+	{fleet.ByFlux, "Flux", "annotate", manifest.FluxPrune + "=disabled --field-manager=flux-client-side-apply"},
 }
 
 // prunes reports whether a deployer deletes an object that it has applied, once that leaves its folder.
@@ -35,9 +30,9 @@ func prunes(tool fleet.Deployer, o manifest.Object) bool {
 	case fleet.ByHelm:
 		return !o.IsMarkedToKeep() && !o.IsHook() && !o.IsCRD()
 	case fleet.ByArgoCD:
-		return !strings.Contains(o.Annotation(argoSyncOptions), "Prune=false")
+		return !o.IsKeptByArgoCD()
 	case fleet.ByFlux:
-		return o.Annotation(fluxPrune) != "disabled"
+		return o.Annotation(manifest.FluxPrune) != "disabled"
 	}
 	return true
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/fleetgen/fleetgen/render/internal/compile"
 	"github.com/fleetgen/fleetgen/render/internal/diag"
@@ -96,30 +95,7 @@ func (c *comparison) publishedCollisions() (findings diag.List, err error) {
 		d.Tenants, d.Kind, d.Name = file.Tenants, file.ID.Kind, file.ID.Name
 		findings = append(findings, d)
 	}
-	return append(findings, c.sharedSyncFolders()...), nil
-}
-
-// sharedSyncFolders finds a folder that Argo CD or Flux applies whole, and that would hold files of two fleets.
-func (c *comparison) sharedSyncFolders() (findings diag.List) {
-	for i := 0; c.addsFiles() && i < len(c.kept.indexes); i++ {
-		ours, other := c.plan.next, c.kept.indexes[i]
-		if folders := append(foldersHolding(ours.syncedFolders(), other), foldersHolding(other.syncedFolders(), ours)...); folders != nil {
-			findings = append(findings, diag.New(diag.Collision, diag.Pos{}, "the fleet %q also has files in %s, so syncing that folder would deploy both", other.header.Fleet, somePaths(folders)).
-				WithHint("give each fleet its own folders in app.path, such as \"\\(tenant.name)/%s\"", c.result.Fleet))
-		}
-	}
-	return findings
-}
-
-func (x *index) syncedFolders() (folders []string) {
-	for _, entry := range x.entries {
-		if strings.HasPrefix(entry.Path, syncFolder+"/") {
-			for _, name := range entry.Tenants {
-				folders = append(folders, x.tenants[name].Path)
-			}
-		}
-	}
-	return folders
+	return findings, nil
 }
 
 // listStillNeeded finds the objects that this fleet drops from _cluster/ or _sync/, and another still has.

@@ -59,21 +59,3 @@ func parents(path string) iter.Seq[string] {
 }
 
 func byPath(a, b Entry) int { return strings.Compare(a.Path, b.Path) }
-
-// foldersHolding returns those of some folders that hold a file of an index. Letter
-// case is ignored, as some file systems do.
-func foldersHolding(folders []string, x *index) (holding []string) {
-	left := map[string]string{}
-	for _, folder := range folders {
-		left[strings.ToLower(folder)] = folder
-	}
-	for i := 0; len(left) > 0 && i < len(x.entries); i++ {
-		for parent := range parents(strings.ToLower(x.entries[i].Path)) {
-			if folder, ok := left[parent]; ok {
-				holding = append(holding, folder)
-				delete(left, parent)
-			}
-		}
-	}
-	return holding
-}

@@ -136,22 +136,27 @@ func FromResult(result *compile.Result) *Previous {
 func indexOf(result *compile.Result) *index {
 	x := &index{
 		header:  header{Format: indexFormat, Fleet: result.Fleet},
-		tenants: make(map[string]IndexedTenant, len(result.Tenants)),
+		tenants: indexedTenants(result),
 		entries: make([]Entry, len(result.Files)),
-	}
-	for _, t := range result.Tenants {
-		if !t.Retired && !t.Failed {
-			x.tenants[t.Name] = IndexedTenant{
-				Name: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, Path: t.Path, Wave: t.Wave, Release: t.Release, File: t.File,
-				Deployer: t.Deployer, HelmRelease: t.HelmRelease, External: externalByKind(t.External), Hold: t.Hold,
-			}
-		}
 	}
 	for i, file := range result.Files {
 		x.entries[i] = Entry{Path: file.Path, Tenants: file.Tenants, ID: file.ID}
 	}
 	slices.SortFunc(x.entries, byPath)
 	return x
+}
+
+func indexedTenants(result *compile.Result) map[string]IndexedTenant {
+	tenants := make(map[string]IndexedTenant, len(result.Tenants))
+	for _, t := range result.Tenants {
+		if !t.Retired && !t.Failed {
+			tenants[t.Name] = IndexedTenant{
+				Name: t.Name, Cluster: t.Cluster, Namespace: t.Namespace, Path: t.Path, Wave: t.Wave, Release: t.Release, File: t.File,
+				Deployer: t.Deployer, HelmRelease: t.HelmRelease, External: externalByKind(t.External), Hold: t.Hold,
+			}
+		}
+	}
+	return tenants
 }
 
 func externalByKind(objects []compile.External) map[string][]string {

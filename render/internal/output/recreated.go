@@ -22,7 +22,7 @@ func IsRecreated(o manifest.Object, tools []fleet.Deployer) bool {
 	helmDeletes := o.IsHook() && deletesHook(o.Annotation("helm.sh/hook-delete-policy"), "before-hook-creation", "hook-succeeded")
 	argoPolicy := o.Annotation("argocd.argoproj.io/hook-delete-policy")
 	argoDeletes := o.Annotation("argocd.argoproj.io/hook") != "" && deletesHook(argoPolicy, "BeforeHookCreation", "HookSucceeded")
-	options := o.Annotation("argocd.argoproj.io/sync-options")
+	options := o.Annotation(manifest.ArgoSyncOptions)
 	argoForces := listsAny(options, "Force=true") && listsAny(options, "Replace=true")
 	const force = "kustomize.toolkit.fluxcd.io/force"
 	fluxForces := listsAny(o.Annotation(force), "enabled") || listsAny(manifest.String(o.Data, "metadata", "labels", force), "enabled")
